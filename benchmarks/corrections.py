@@ -14,8 +14,8 @@ import polars as pl
 from tasks import TASKS, make_task
 
 import ea_dgl
-from ea_dgl.evaluate.metrics import judge, matching_metrics
-from ea_dgl.synthetic.pair import GeneratedPair
+from ea_dgl.datasets.synthetic.pair import GeneratedPair
+from ea_dgl.evaluation.metrics import judge, matching_metrics
 
 PAIR = ["left", "right"]
 

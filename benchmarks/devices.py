@@ -18,13 +18,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ea_dgl.arrays import Arrays, Ints, load_arrays
-from ea_dgl.errors import InputError
-from ea_dgl.graph.pair import GraphPair, KnowledgeGraph
+from ea_dgl.common.arrays import Arrays, Ints, load_arrays
+from ea_dgl.common.errors import InputError
+from ea_dgl.models.registry import load_model, model_names
 from ea_dgl.nn.kernels import kernels_for
 from ea_dgl.train.device import choose_device
+from ea_dgl.train.graphs import GraphPair, KnowledgeGraph
 from ea_dgl.train.model import Task
-from ea_dgl.train.registry import load_model, model_names
 
 
 def read_task(path: Path) -> tuple[Task, Ints]:

@@ -18,9 +18,9 @@ import polars as pl
 import pyoxigraph
 
 from ea_dgl.cache.artifact import Workspace
-from ea_dgl.ingest.files import GraphFiles
-from ea_dgl.ingest.settings import IngestSettings
-from ea_dgl.ingest.stage import ingest
+from ea_dgl.formats.graph_files import GraphFiles
+from ea_dgl.formats.settings import IngestSettings
+from ea_dgl.stages.ingest.stage import ingest
 
 
 def write_graph(path: Path, count: int) -> None:

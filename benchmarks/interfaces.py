@@ -24,10 +24,10 @@ import yaml
 
 import ea_dgl
 from ea_dgl.data_contracts import Triples
+from ea_dgl.datasets.synthetic.pair import generate_pair
 from ea_dgl.decode.registry import DECODERS
 from ea_dgl.flows.server import Address, running_server
 from ea_dgl.pipeline.record import RunRecord
-from ea_dgl.synthetic.pair import generate_pair
 
 PYTHON, COMMAND, FLOW = INTERFACES = ("Python", "Command line", "Flow")
 SHAPE = {"triples_per_entity": 7, "typos": 0.5, "named": 0.6, "unmatched": 0.25, "seed": 11}

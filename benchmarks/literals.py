@@ -10,8 +10,8 @@ import argparse
 from pathlib import Path
 
 import ea_dgl
-from ea_dgl.settings import SIDES
-from ea_dgl.split.read import read_links
+from ea_dgl.common.settings import SIDES
+from ea_dgl.formats.links import read_links
 
 MODELS = ("attre", "imuse", "kdcoe", "multike")
 

@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ea_dgl.arrays import Bools, Ints
 from ea_dgl.benchmark.cell import run_cell
+from ea_dgl.common.arrays import Bools, Ints
 from ea_dgl.pipeline.job import make_job
 from ea_dgl.scoring.pairs import pair_keys
 

@@ -21,8 +21,8 @@ import polars as pl
 from tasks import TASKS, make_task
 
 import ea_dgl
-from ea_dgl.evaluate.metrics import judge
-from ea_dgl.synthetic.pair import GeneratedPair, generate_pair
+from ea_dgl.datasets.synthetic.pair import GeneratedPair, generate_pair
+from ea_dgl.evaluation.metrics import judge
 
 SHARES = ["Hits@1", "Among test entities", "Precision", "Recall", "F1", "Calibration error"]
 COLUMNS = dict.fromkeys(SHARES, "{:.3f}") | {

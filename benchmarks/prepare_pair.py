@@ -10,15 +10,15 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ea_dgl.arrays import Arrays, load_arrays, save_arrays
+from ea_dgl.common.arrays import Arrays, load_arrays, save_arrays
 from ea_dgl.data_contracts import TestLinks
-from ea_dgl.features.stage import FEATURES_FILE
-from ea_dgl.graph.pair import GraphPair, load_heterograph
+from ea_dgl.datasets.synthetic.pair import generate_pair
+from ea_dgl.models.registry import model_names
 from ea_dgl.pipeline.job import STAGE_NAMES, Job, make_job
 from ea_dgl.pipeline.run import Run
-from ea_dgl.split.known import KnownLinks
-from ea_dgl.synthetic.pair import generate_pair
-from ea_dgl.train.registry import model_names
+from ea_dgl.stages.features import FEATURES_FILE
+from ea_dgl.stages.split.known import KnownLinks
+from ea_dgl.train.graphs import GraphPair, load_heterograph
 
 
 def model_input(job: Job) -> Arrays:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import numpy as np
 import polars as pl
 
-from ea_dgl.synthetic.pair import GeneratedPair
+from ea_dgl.datasets.synthetic.pair import GeneratedPair
 
 
 @dataclass(frozen=True)

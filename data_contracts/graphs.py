@@ -6,6 +6,9 @@ import polars as pl
 
 from ea_dgl.data_contracts.contract import Contract, follows_the_row_before
 
+WITHHELD = "withheld"
+"""With `names` off, this subfolder has the name attributes: `merge` needs them, no model may."""
+
 
 class Indexed(Contract):
     index = dy.Int32(nullable=False)

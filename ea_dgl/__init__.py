@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 if TYPE_CHECKING:
     from ea_dgl.api import Result, align, load

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import polars as pl
 
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import Side
 from ea_dgl.data_contracts import Candidates, Entities, Matches, Relations
-from ea_dgl.errors import InputError
-from ea_dgl.explain.explainer import Explainer
-from ea_dgl.explain.explanation import Explanation
 from ea_dgl.pipeline.job import make_job
 from ea_dgl.pipeline.progress import progress_bars
 from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.pipeline.run import run_in_process
-from ea_dgl.settings import Side
+from ea_dgl.results.explain.explainer import Explainer
+from ea_dgl.results.explain.explanation import Explanation
 
 if TYPE_CHECKING:
     import dgl
@@ -57,7 +57,7 @@ class Result:
     @cached_property
     def graph(self) -> "dgl.DGLGraph":
         """The heterograph. Node and relation numbers are rows of `entities` and `relations`."""
-        from ea_dgl.graph.pair import load_heterograph
+        from ea_dgl.train.graphs import load_heterograph
 
         return load_heterograph(self.record.artifact("graph").folder)
 

@@ -8,7 +8,7 @@ from prefect import Flow, State, get_client
 from prefect.logging.handlers import PrefectConsoleHandler
 from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, get_current_settings, temporary_settings
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 Value = TypeVar("Value")
 

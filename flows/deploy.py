@@ -22,7 +22,7 @@ from prefect.settings import get_current_settings
 from prefect.utilities.callables import parameter_schema
 from prefect.workers.process import ProcessWorker
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 DEPLOYMENTS = Path(__file__).parents[1] / "deployments"
 POOL = "ea-dgl"

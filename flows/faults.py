@@ -8,7 +8,7 @@ from prefect import State, get_run_logger
 from prefect.states import Failed
 
 from ea_dgl.cache.store import InputChangedError
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.disk import LASTING
 
 Arguments = ParamSpec("Arguments")

@@ -5,7 +5,7 @@ from pathlib import Path
 from prefect import get_client
 from prefect.context import FlowRunContext
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.job import Job
 
 

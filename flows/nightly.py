@@ -7,7 +7,7 @@ from prefect import flow, get_run_logger
 from pydantic import Field
 
 from ea_dgl.cache.prune import parse_size, prune
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.flows.faults import failing_plainly
 from ea_dgl.flows.jobs import absolute, checked, name_run, output_folder
 from ea_dgl.flows.records import attach_record

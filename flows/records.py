@@ -10,7 +10,7 @@ from prefect.client.schemas.filters import ArtifactFilter
 from prefect.client.schemas.sorting import ArtifactSort
 from prefect.runtime import flow_run, task_run
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.flows.markdown import bullets
 from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.pipeline.rerun import remember

@@ -10,12 +10,12 @@ from prefect.client.schemas.objects import DeploymentSchedule
 from prefect.client.schemas.responses import DeploymentResponse
 from prefect.client.schemas.schedules import CronSchedule
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import validated
 from ea_dgl.flows.jobs import checked
 from ea_dgl.flows.nightly import nightly
 from ea_dgl.pipeline.job import make_job
 from ea_dgl.pipeline.sources import find_sources
-from ea_dgl.settings import validated
 
 _SLUG = "nightly"
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import httpx
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 _SECONDS_TO_START = 600
 _SECONDS_TO_STOP = 30

@@ -11,7 +11,7 @@ from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 from prefect.states import Crashed
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.flows.deploy import POOL, deploy
 from ea_dgl.flows.schedule import Schedule
 from ea_dgl.flows.server import Address, Program, running_server, running_worker, server_password

@@ -9,13 +9,13 @@ from prefect import get_run_logger
 from prefect.artifacts import create_markdown_artifact
 
 from ea_dgl.cache.artifact import Artifact, notices_in
+from ea_dgl.common.settings import SIDES
 from ea_dgl.flows.markdown import bullets, image, table
 from ea_dgl.pipeline.job import StageName
 from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.pipeline.run import Run
-from ea_dgl.report.charts import training_charts
-from ea_dgl.settings import SIDES
-from ea_dgl.train.stored import load_history
+from ea_dgl.results.charts.plots import training_charts
+from ea_dgl.stages.train.stored import load_history
 
 if TYPE_CHECKING:
     import polars as pl

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ea_dgl.synthetic.pair import generate_pair
+from ea_dgl.datasets.synthetic.pair import generate_pair
 
 # Workers that each take every core spend their time waiting for one another.
 if "PYTEST_XDIST_WORKER" in os.environ:

@@ -12,11 +12,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel, TypeAdapter
 
-from ea_dgl.analysis.record import Analysis
 from ea_dgl.benchmark.cost import Cost
-from ea_dgl.cache.artifact import Artifact, digest_json
+from ea_dgl.cache.artifact import Artifact
+from ea_dgl.common.digests import digest_json
+from ea_dgl.common.settings import SIDES
+from ea_dgl.evaluation.record import Analysis
 from ea_dgl.pipeline.job import Job, StageName
-from ea_dgl.settings import SIDES
 
 _LOG_BYTES = 4000
 

@@ -6,13 +6,13 @@ import traceback
 from pathlib import Path
 from threading import Thread
 
-from ea_dgl.analysis.record import Analysis
 from ea_dgl.benchmark.cell import Outcome, Tested, Turn
 from ea_dgl.benchmark.cost import Cost, Meter
 from ea_dgl.cache.artifact import Artifact, notices_in
 from ea_dgl.cache.store import Store
-from ea_dgl.collector import spare_the_collector
-from ea_dgl.errors import InputError
+from ea_dgl.common.collector import spare_the_collector
+from ea_dgl.common.errors import InputError
+from ea_dgl.evaluation.record import Analysis
 from ea_dgl.pipeline.chain import Chain
 from ea_dgl.pipeline.job import STAGE_NAMES
 from ea_dgl.pipeline.plan import make_plan

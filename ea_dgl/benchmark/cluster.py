@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from ea_dgl.benchmark.cell import Outcome, run_cell
 from ea_dgl.benchmark.grid import Cell
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 CONNECT_SECONDS = 10
 

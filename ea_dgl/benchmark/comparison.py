@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ea_dgl.analysis.links import found_flags
-from ea_dgl.arrays import Bools
 from ea_dgl.benchmark.cell import Outcome
 from ea_dgl.benchmark.grid import Cell
+from ea_dgl.common.arrays import Bools
 from ea_dgl.data_contracts.benchmarks import Analyses, Overlap
+from ea_dgl.evaluation.links import found_flags
 
 MOST_COMPARED = 8
 _HUBNESS = ("best_of_none", "best_of_one", "best_of_few", "best_of_many")

@@ -11,9 +11,10 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from ea_dgl.cache.artifact import Artifact, Summary, Workspace, digest_json
+from ea_dgl.cache.artifact import Artifact, Summary, Workspace
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
+from ea_dgl.common.digests import digest_json
 
 FORMAT_VERSION = 1
 

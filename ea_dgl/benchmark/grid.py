@@ -9,11 +9,11 @@ from typing import Any
 
 from ea_dgl.benchmark.sweep import Sweep
 from ea_dgl.cache.store import Store
-from ea_dgl.errors import InputError, unknown_name
+from ea_dgl.common.errors import InputError, unknown_name
+from ea_dgl.models.registry import model_names
 from ea_dgl.pipeline.job import Job, make_job
 from ea_dgl.pipeline.plan import make_plan
 from ea_dgl.pipeline.sources import find_sources
-from ea_dgl.train.registry import model_names
 
 MOST_CELLS = 10_000
 _OPTIONS = ("decoder", "threshold")

@@ -13,11 +13,11 @@ from ea_dgl.benchmark.plots import draw_studies
 from ea_dgl.benchmark.results import Results
 from ea_dgl.benchmark.sections import sections
 from ea_dgl.benchmark.sweep import Sweep
-from ea_dgl.cache.artifact import digest_folder
+from ea_dgl.common.digests import digest_folder
 from ea_dgl.data_contracts.benchmarks import Analyses, Cells, Leaderboard, Overlap
-from ea_dgl.publish.folder import OutputFolder
-from ea_dgl.publish.listing import Listing, listed_files
-from ea_dgl.publish.spreadsheet import write_csv
+from ea_dgl.formats.spreadsheet import write_csv
+from ea_dgl.results.publish.folder import OutputFolder
+from ea_dgl.results.publish.listing import Listing, listed_files
 
 RECORD_FILE = "benchmark.json"
 

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ea_dgl.analysis.links import found_links
 from ea_dgl.benchmark.cell import Outcome, Tested
 from ea_dgl.benchmark.grid import Cell
 from ea_dgl.benchmark.sweep import Sweep
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import SIDES
 from ea_dgl.data_contracts import TestLinks
-from ea_dgl.errors import InputError
-from ea_dgl.evaluate.metrics import matching_metrics
+from ea_dgl.evaluation.links import found_links
+from ea_dgl.evaluation.metrics import matching_metrics
+from ea_dgl.formats.links import read_links
 from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.run import Run
-from ea_dgl.settings import SIDES
-from ea_dgl.split.read import read_links
-from ea_dgl.split.resolve import Resolver
-from ea_dgl.split.settings import SplitSettings
+from ea_dgl.stages.split.resolve import Resolver
+from ea_dgl.stages.split.settings import SplitSettings
 
 
 def score_alignments(sweep: Sweep, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Outcome]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ea_dgl.benchmark.grid import label
 from ea_dgl.benchmark.results import GROUP, METRICS, Results
-from ea_dgl.report.charts import bar_chart, line_chart
+from ea_dgl.results.charts.plots import bar_chart, line_chart
 
 _LOG_FROM_RATIO = 100
 

@@ -9,9 +9,9 @@ from ea_dgl.benchmark.cell import Outcome, run_cell
 from ea_dgl.benchmark.cluster import run_on_cluster
 from ea_dgl.benchmark.grid import Cell, make_cells
 from ea_dgl.benchmark.sweep import Sweep
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import validated
 from ea_dgl.pipeline.output import check_output_folder
-from ea_dgl.settings import validated
 
 if TYPE_CHECKING:
     from ea_dgl.benchmark.results import Results

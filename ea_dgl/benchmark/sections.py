@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from ea_dgl.analysis.record import AddedLinks
 from ea_dgl.benchmark.plots import Plot
 from ea_dgl.benchmark.results import GROUP, METRICS, Results
-from ea_dgl.report.charts import bar_chart, line_chart
+from ea_dgl.evaluation.record import AddedLinks
+from ea_dgl.results.charts.plots import bar_chart, line_chart
 
 ANALYSES_LEGEND = (
     "Means over folds and seeds. The first four tables use each test entity's ten best partners "

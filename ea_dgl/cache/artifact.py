@@ -1,13 +1,13 @@
 """A stage's output: a folder of files, and the manifest that vouches for them."""
 
-import hashlib
-import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ValidationError
+
+from ea_dgl.common.digests import digest_file, digest_json
 
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 1
@@ -22,20 +22,6 @@ Progress: TypeAlias = Callable[[int, int], None]
 def notices_in(summaries: Iterable[Summary]) -> list[str]:
     """Each once, in order."""
     return list(dict.fromkeys(notice for said in summaries for notice in said.get("notices", [])))
-
-
-def digest_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def digest_json(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-def digest_folder(folder: Path) -> dict[str, str]:
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return {path.relative_to(folder).as_posix(): digest_file(path) for path in files}
 
 
 class Manifest(BaseModel, extra="allow"):

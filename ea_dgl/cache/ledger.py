@@ -9,8 +9,8 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from ea_dgl.cache.artifact import digest_json
 from ea_dgl.cache.layout import ARTIFACTS
+from ea_dgl.common.digests import digest_json
 
 
 class _Note(BaseModel):

@@ -14,7 +14,7 @@ from ea_dgl.cache.artifact import MANIFEST, Manifest
 from ea_dgl.cache.inventory import Entry, inventory_inside_gate, markers
 from ea_dgl.cache.layout import LOCK, FolderName, remove
 from ea_dgl.cache.ledger import Ledger
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from ea_dgl.cache.artifact import Artifact, Summary, Workspace, digest_file, digest_json
-from ea_dgl.cache.code_version import code_version
-from ea_dgl.errors import InputError
+from ea_dgl.cache.artifact import Artifact, Summary, Workspace
+from ea_dgl.common.code_version import code_version
+from ea_dgl.common.digests import digest_file, digest_json
+from ea_dgl.common.errors import InputError
 
 Leaf = TypeVar("Leaf")
 

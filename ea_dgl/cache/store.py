@@ -7,7 +7,7 @@ from typing import Self
 
 from filelock import FileLock
 
-from ea_dgl.cache.artifact import MANIFEST, Artifact, Manifest, Progress, Workspace, digest_folder
+from ea_dgl.cache.artifact import MANIFEST, Artifact, Manifest, Progress, Workspace
 from ea_dgl.cache.layout import (
     ARTIFACTS,
     CHECKPOINTS,
@@ -20,6 +20,7 @@ from ea_dgl.cache.layout import (
 )
 from ea_dgl.cache.ledger import Lease, Ledger
 from ea_dgl.cache.recipe import Recipe
+from ea_dgl.common.digests import digest_folder
 
 
 class InputChangedError(RuntimeError):

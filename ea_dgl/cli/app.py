@@ -11,8 +11,8 @@ from ea_dgl import __version__
 from ea_dgl.cache.store import InputChangedError
 from ea_dgl.cli import commands
 from ea_dgl.cli.printing import printable
-from ea_dgl.collector import spare_the_collector
-from ea_dgl.errors import InputError
+from ea_dgl.common.collector import spare_the_collector
+from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.disk import LASTING
 
 app = typer.Typer(

@@ -8,13 +8,13 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
+from ea_dgl.common.errors import InputError
 from ea_dgl.decode.registry import DECODERS
-from ea_dgl.errors import InputError
 from ea_dgl.features.settings import FeatureSettings
+from ea_dgl.models.registry import load_model, model_names
 from ea_dgl.pipeline.plan import STAGE_SETTINGS
 from ea_dgl.scoring.scorer import Scorer
 from ea_dgl.train.model import Model
-from ea_dgl.train.registry import load_model, model_names
 
 
 def print_models() -> None:

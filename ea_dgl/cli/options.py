@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 
 from typer import Option
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 Assignments: TypeAlias = Annotated[
     list[str] | None,

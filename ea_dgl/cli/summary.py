@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ea_dgl.cli.printing import printable
+from ea_dgl.common.settings import SIDES
 from ea_dgl.pipeline.record import RunRecord
-from ea_dgl.settings import SIDES
 
 
 def closing_summary(record: RunRecord) -> str:

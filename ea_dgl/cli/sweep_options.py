@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from ea_dgl.benchmark.grid import MOST_CELLS
 from ea_dgl.cli.options import parse_assignments
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 
 def parse_list(texts: list[str] | None) -> list[str]:

@@ -6,7 +6,7 @@ No publisher's README states a checksum. Each archive says where its own comes f
 from dataclasses import dataclass
 from itertools import product
 
-from ea_dgl.errors import unknown_name
+from ea_dgl.common.errors import unknown_name
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import pooch
 from platformdirs import user_cache_path
 from requests import RequestException
 
+from ea_dgl.common.errors import InputError
 from ea_dgl.datasets.catalogue import DATASETS, Archive
 from ea_dgl.datasets.folder import check_unused, new_folder
 from ea_dgl.datasets.unpack import unpack
-from ea_dgl.errors import InputError
 
 _TIMEOUT_SECONDS = 60
 

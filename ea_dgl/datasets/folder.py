@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.output import check_output_folder
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from ea_dgl.common.errors import InputError
 from ea_dgl.datasets.pair import Graph, LinkedPair
-from ea_dgl.errors import InputError
-from ea_dgl.split.draw import draw
+from ea_dgl.stages.split.draw import draw
 
 _FOLDS = 5
 _BREAKS = r"[\t\r\n]"

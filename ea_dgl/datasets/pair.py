@@ -6,17 +6,17 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from ea_dgl.arrays import Ints
-from ea_dgl.ingest.order import numbered
-from ea_dgl.ingest.read import read_graph
-from ea_dgl.ingest.settings import IngestSettings
-from ea_dgl.ingest.statements import Statements
+from ea_dgl.common.arrays import Ints
+from ea_dgl.common.order import numbered
+from ea_dgl.common.settings import SIDES, Side
+from ea_dgl.formats.graphs import read_graph
+from ea_dgl.formats.links import read_links
+from ea_dgl.formats.settings import IngestSettings
+from ea_dgl.formats.statements import Statements
 from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.sources import find_sources
-from ea_dgl.settings import SIDES, Side
-from ea_dgl.split.draw import split_benchmark
-from ea_dgl.split.read import read_links
-from ea_dgl.split.resolve import Resolver
+from ea_dgl.stages.split.draw import split_benchmark
+from ea_dgl.stages.split.resolve import Resolver
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ea_dgl.arrays import Ints
+from ea_dgl.common.arrays import Ints
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import Settings
 from ea_dgl.datasets import sampling
 from ea_dgl.datasets.folder import check_unused, new_folder
 from ea_dgl.datasets.openea_layout import write_openea
 from ea_dgl.datasets.pair import LinkedPair
 from ea_dgl.datasets.statistics import Figures, degree_divergence, degrees, describe
-from ea_dgl.errors import InputError
 from ea_dgl.pipeline.job import Job
-from ea_dgl.settings import Settings
 
 RECORD_FILE = "sample.json"
 _METHODS = {

@@ -19,7 +19,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ea_dgl.arrays import Bools, Floats, Ints
+from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.datasets.statistics import adjacency, shares_by_degree
 from ea_dgl.scoring.pairs import places_within
 

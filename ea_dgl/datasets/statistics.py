@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array, triu
 from scipy.special import rel_entr
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.settings import Side
 from ea_dgl.datasets.pair import LinkedPair
-from ea_dgl.settings import Side
 
 Figures: TypeAlias = dict[Side, dict[str, int | float]]
 

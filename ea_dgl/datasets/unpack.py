@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 LARGEST_FILE = 2**30
 Choose: TypeAlias = Callable[[Mapping[str, int]], Mapping[str, str]]

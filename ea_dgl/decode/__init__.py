@@ -1,1 +1,1 @@
-"""The `align` stage: scores to ranked candidates, then matches."""
+"""Decoders: from a model's scores to links."""

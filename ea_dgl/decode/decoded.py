@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ea_dgl.arrays import Bools, Floats
+from ea_dgl.common.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from ea_dgl.arrays import Floats, Ints, offsets
+from ea_dgl.common.arrays import Floats, Ints, offsets
+from ea_dgl.common.compiled import compiled
 from ea_dgl.scoring.pairs import ScoredPairs
 
 _SWEEPS = 25
@@ -38,7 +38,7 @@ def matching_marginals(
     return marginals
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _propagate(
     starts: Ints,
     right: Ints,

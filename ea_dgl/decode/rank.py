@@ -5,7 +5,7 @@ from importlib import import_module
 
 import numpy as np
 
-from ea_dgl.arrays import Ints
+from ea_dgl.common.arrays import Ints
 from ea_dgl.decode.decoded import Decoded
 from ea_dgl.decode.registry import decoder_module
 from ea_dgl.decode.settings import DecodeSettings

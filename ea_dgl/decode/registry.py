@@ -3,7 +3,7 @@
 decode(pairs: ScoredPairs, settings: DecodeSettings) -> Decoded
 """
 
-from ea_dgl.errors import unknown_name
+from ea_dgl.common.errors import unknown_name
 
 DECODERS = {
     "belief": "At most one partner each, by belief propagation; scores are probabilities.",

@@ -4,8 +4,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from ea_dgl.common.settings import Settings
 from ea_dgl.scoring.distance import Distance
-from ea_dgl.settings import Settings
 
 
 class DecodeSettings(Settings):

@@ -1,1 +1,1 @@
-"""The `features` stage: text as numbers, for the models that ask."""
+"""Text as numbers. Each kind of feature is a module with one `build` function."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ea_dgl.arrays import Arrays, Ints
+from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.features.facts import Facts
 from ea_dgl.features.name_vectors import name_vectors
 from ea_dgl.features.settings import FeatureSettings

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays
+from ea_dgl.common.arrays import Arrays
 from ea_dgl.features.facts import Facts
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.tokens import in_latin_letters

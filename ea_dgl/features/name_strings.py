@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ea_dgl.arrays import Arrays
+from ea_dgl.common.arrays import Arrays
 from ea_dgl.data_contracts import Entities
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.text import plain_words

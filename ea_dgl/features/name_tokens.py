@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ea_dgl.arrays import Arrays, Ints
+from ea_dgl.common.arrays import Arrays, Ints
+from ea_dgl.common.settings import SIDES
 from ea_dgl.data_contracts import Entities
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.spelling import compare_spellings
 from ea_dgl.features.text import NOT_ASCII
 from ea_dgl.features.tokens import halves, in_latin_letters, plain, tf_idf, words
-from ea_dgl.settings import SIDES
 
 _NEAREST = 10
 _LONGEST_NAME = 200

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays, Floats
+from ea_dgl.common.arrays import Arrays, Floats
+from ea_dgl.common.errors import InputError
 from ea_dgl.data_contracts import Entities
-from ea_dgl.errors import InputError
 from ea_dgl.features.ngram_vectors import ngram_vectors
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.word_vectors import mean_word_vectors

@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
-from ea_dgl.arrays import Floats
+from ea_dgl.common.arrays import Floats
 
 _LENGTHS = (2, 3)
 _NGRAMS_AT_ONCE = 2**16

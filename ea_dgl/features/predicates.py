@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process
 
-from ea_dgl.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Floats, Ints
 from ea_dgl.data_contracts import AttributeNames, Relations
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.text import plain_words
-from ea_dgl.ingest.terms import local_name, same_iris
+from ea_dgl.formats.terms import local_name, same_iris
 from ea_dgl.scoring.best import mutual_best
 
 LEAST_SIMILARITY = 0.6

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from ea_dgl.settings import Settings
+from ea_dgl.common.settings import Settings
 
 
 class FeatureSettings(Settings):

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import polars as pl
 
-from ea_dgl.arrays import Arrays, Ints
+from ea_dgl.common.arrays import Arrays, Ints
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.ids import with_indexes
+from ea_dgl.common.settings import SIDES
 from ea_dgl.data_contracts import AttributeNames, Relations
-from ea_dgl.errors import InputError
 from ea_dgl.features.settings import FeatureSettings
-from ea_dgl.ids import with_indexes
-from ea_dgl.ingest.terms import same_ids, same_iris, unbracketed
-from ea_dgl.settings import SIDES
-from ea_dgl.split.read import read_links
+from ea_dgl.formats.links import read_links
+from ea_dgl.formats.terms import same_ids, same_iris, unbracketed
 
 
 def build(left: Path, right: Path, settings: FeatureSettings) -> Arrays:

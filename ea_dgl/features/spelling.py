@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import hstack
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.sparse import Index, Rows, row_dots
+from ea_dgl.common.threads import side_by_side
 from ea_dgl.features.tokens import halves, hashed_ngrams, tf_idf, trigrams
-from ea_dgl.sparse import Index, Rows, row_dots
-from ea_dgl.threads import side_by_side
 
 _LONG_NGRAM = 6
 _SPARE_CANDIDATES = 8

@@ -5,9 +5,9 @@ import polars as pl
 from anyascii import anyascii
 from scipy.sparse import csr_array
 
-from ea_dgl.arrays import Ints
+from ea_dgl.common.arrays import Ints
+from ea_dgl.common.sparse import Rows
 from ea_dgl.features.text import NOT_ASCII, plain_words
-from ea_dgl.sparse import Rows
 
 # Scripts written without spaces: each character counts as a word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"

@@ -11,14 +11,14 @@ import numpy as np
 import polars as pl
 from rapidfuzz import fuzz, process
 
-from ea_dgl.arrays import Arrays
+from ea_dgl.common.arrays import Arrays
+from ea_dgl.common.sparse import Index, listed_pairs
 from ea_dgl.data_contracts import AttributeNames
 from ea_dgl.features.facts import Facts
 from ea_dgl.features.predicates import LEAST_SIMILARITY, alike_names
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.tokens import halves, in_latin_letters, incidence, tf_idf, trigrams
 from ea_dgl.scoring.best import mutual_best
-from ea_dgl.sparse import Index, listed_pairs
 
 _ROUNDS, _CANDIDATES, _VALUES_PER_ATTRIBUTE, _WITNESSES, _LONGEST_TEXT = 3, 5, 5, 2000, 100
 _ENTITIES, _ATTRIBUTES = ["entity", "entity_right"], ["attribute", "attribute_right"]

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ea_dgl.arrays import Arrays
+from ea_dgl.common.arrays import Arrays
+from ea_dgl.common.ids import indexes_of
+from ea_dgl.common.settings import SIDES
+from ea_dgl.common.sparse import Index
 from ea_dgl.data_contracts import Attributes, Entities
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.spelling import compare_spellings
 from ea_dgl.features.text import normalised, second_reading
 from ea_dgl.features.tokens import halves, in_latin_letters, incidence, plain, tf_idf, words
-from ea_dgl.ids import indexes_of
-from ea_dgl.ingest.terms import same_iris
-from ea_dgl.settings import SIDES
-from ea_dgl.sparse import Index
+from ea_dgl.formats.terms import same_iris
 
 _NAME, _IRI = -1, -2
 _IS_IRI = (pl.col("attribute") == _IRI).alias("is_iri")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ea_dgl.arrays import Floats
-from ea_dgl.errors import InputError
+from ea_dgl.common.arrays import Floats
+from ea_dgl.common.errors import InputError
 from ea_dgl.features.ngram_vectors import words_of
 
 _EXPECTED = "expected a text file with a word and its numbers on each line (GloVe, fastText .vec)"

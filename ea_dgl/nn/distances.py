@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.compiled import compiled
 from ea_dgl.nn.tensors import to_array
 
 
@@ -42,7 +42,7 @@ class _RowDistances(torch.autograd.Function):
         return total, None, None, None
 
 
-@njit(nogil=True, fastmath=True, cache=True)
+@compiled(fastmath=True)
 def _measure(vectors: Floats, anchors: Ints, others: Ints, squared: bool) -> Floats:
     distances = np.empty(others.shape, vectors.dtype)
     for row in range(len(anchors)):
@@ -56,7 +56,7 @@ def _measure(vectors: Floats, anchors: Ints, others: Ints, squared: bool) -> Flo
     return distances
 
 
-@njit(nogil=True, fastmath=True, cache=True)
+@compiled(fastmath=True)
 def _add_gradient(
     vectors: Floats, anchors: Ints, others: Ints, gradient: Floats, total: Floats, squared: bool
 ) -> None:

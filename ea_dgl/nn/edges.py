@@ -8,7 +8,7 @@ import dgl
 import torch
 from torch import Tensor
 
-from ea_dgl.arrays import Ints
+from ea_dgl.common.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,17 +7,17 @@ from typing import TypeAlias
 
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.cache.recipe import Recipe
+from ea_dgl.common.settings import pick
 from ea_dgl.decode.registry import decoder_module
 from ea_dgl.decode.settings import DecodeSettings
 from ea_dgl.features.settings import FeatureSettings
-from ea_dgl.ingest.settings import IngestSettings
+from ea_dgl.formats.settings import IngestSettings
+from ea_dgl.models.registry import model_module
 from ea_dgl.pipeline.device import narrowed
 from ea_dgl.pipeline.job import Job, StageName
 from ea_dgl.pipeline.plan import Plan
 from ea_dgl.pipeline.sources import Sources
-from ea_dgl.settings import pick
-from ea_dgl.split.settings import SplitSettings
-from ea_dgl.train.registry import model_module
+from ea_dgl.stages.split.settings import SplitSettings
 
 Recipes: TypeAlias = dict[str, Recipe]
 """By the name of the artifact that each makes."""
@@ -40,7 +40,7 @@ class Chain:
         return {
             side: Recipe(
                 "ingest",
-                "ea_dgl.ingest.stage:ingest",
+                "ea_dgl.stages.ingest.stage:ingest",
                 {"side": side, "files": files, "settings": settings},
             )
             for side, files in self.sources.graphs.items()
@@ -55,20 +55,22 @@ class Chain:
             "settings": pick(SplitSettings, self.plan.stage_settings)
         }
         return {
-            part: Recipe("split", f"ea_dgl.split.stage:{part}_links", shared | {"files": files})
+            part: Recipe(
+                "split", f"ea_dgl.stages.split.stage:{part}_links", shared | {"files": files}
+            )
             for part, files in parts.items()
         }
 
     def graph(self) -> Recipes:
         inputs = self._inputs("left", "right")
-        return {"graph": Recipe("graph", "ea_dgl.graph.stage:build_graph", inputs)}
+        return {"graph": Recipe("graph", "ea_dgl.stages.graph:build_graph", inputs)}
 
     def features(self) -> Recipes:
         settings = pick(FeatureSettings, self.plan.stage_settings)
         return {
             kind: Recipe(
                 "features",
-                "ea_dgl.features.stage:build_features",
+                "ea_dgl.stages.features:build_features",
                 self._inputs("left", "right") | {"kind": kind, "settings": settings.for_kind(kind)},
                 (f"ea_dgl.features.{kind}",),
             )
@@ -83,23 +85,25 @@ class Chain:
             "device": narrowed(self.job.device),
         }
         code = (model_module(self.plan.model),)
-        return {"model": Recipe("train", "ea_dgl.train.stage:train", arguments, code)}
+        return {"model": Recipe("train", "ea_dgl.stages.train.stage:train", arguments, code)}
 
     def align(self) -> Recipes:
         inputs = self._inputs("left", "right") | {
             "threshold": self.job.threshold,
             "probabilities": self.plan.gives_probabilities,
         }
-        return {"alignment": self._decoding("align", "ea_dgl.decode.stage:align", inputs)}
+        return {"alignment": self._decoding("align", "ea_dgl.stages.align.stage:align", inputs)}
 
     def evaluate(self) -> Recipes:
         if "test" not in self.artifacts:
             return {}
         inputs = self._inputs("left", "right", "alignment", "test")
-        return {"metrics": self._decoding("evaluate", "ea_dgl.evaluate.stage:evaluate", inputs)}
+        return {"metrics": self._decoding("evaluate", "ea_dgl.stages.evaluate:evaluate", inputs)}
 
     def report(self) -> Recipes:
-        return {"report": Recipe("report", "ea_dgl.report.stage:report", dict(self.artifacts))}
+        return {
+            "report": Recipe("report", "ea_dgl.stages.report.stage:report", dict(self.artifacts))
+        }
 
     def _inputs(self, *names: str) -> dict[str, object]:
         return {name: self.artifacts[name] for name in names}

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from ea_dgl.cache.artifact import Artifact, Summary, Workspace, digest_file
+from ea_dgl.cache.artifact import Artifact, Summary, Workspace
 from ea_dgl.cache.recipe import Recipe, leaves
 from ea_dgl.cache.store import Store
-from ea_dgl.errors import InputError
+from ea_dgl.common.digests import digest_file
+from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.sources import Sources
 

@@ -10,9 +10,9 @@ import yaml
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, Field
 
-from ea_dgl.errors import InputError, unknown_name
+from ea_dgl.common.errors import InputError, unknown_name
+from ea_dgl.common.settings import validated
 from ea_dgl.features.settings import FeatureSettings
-from ea_dgl.settings import validated
 
 StageName: TypeAlias = Literal[
     "ingest", "split", "graph", "features", "train", "align", "evaluate", "report"

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from ea_dgl.cache.artifact import Artifact
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.record import RECORD_FILE, RunRecord
-from ea_dgl.publish.folder import OutputFolder
+from ea_dgl.results.publish.folder import OutputFolder
 
 HISTORY = "history"
 """Where scheduled runs keep every result, within the output folder."""

@@ -8,15 +8,15 @@ from pydantic import BaseModel
 from ea_dgl.cache.artifact import Summary, Workspace
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
+from ea_dgl.common.errors import unknown_name
+from ea_dgl.common.settings import Settings, pick
 from ea_dgl.decode.registry import decoder_module
 from ea_dgl.decode.settings import DecodeSettings
-from ea_dgl.errors import unknown_name
 from ea_dgl.features.settings import FeatureSettings
-from ea_dgl.ingest.settings import IngestSettings
+from ea_dgl.formats.settings import IngestSettings
+from ea_dgl.models.registry import load_model, model_module
 from ea_dgl.pipeline.job import Job
-from ea_dgl.settings import Settings, pick
-from ea_dgl.split.settings import SplitSettings
-from ea_dgl.train.registry import load_model, model_module
+from ea_dgl.stages.split.settings import SplitSettings
 
 STAGE_SETTINGS: tuple[type[Settings], ...] = (
     IngestSettings,

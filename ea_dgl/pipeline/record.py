@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ea_dgl.cache.artifact import Artifact, Summary, notices_in
 from ea_dgl.cache.store import Store
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.inputs import KeptInput
 from ea_dgl.pipeline.job import Job, StageName
 from ea_dgl.pipeline.plan import Plan

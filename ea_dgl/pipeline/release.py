@@ -9,16 +9,17 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from ea_dgl.cache.artifact import Artifact, digest_file, digest_folder
+from ea_dgl.cache.artifact import Artifact
+from ea_dgl.common.digests import digest_file, digest_folder
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.ids import with_ids
+from ea_dgl.common.settings import SIDES
 from ea_dgl.data_contracts import Entities, Links, Matches
-from ea_dgl.errors import InputError
-from ea_dgl.ids import with_ids
 from ea_dgl.pipeline.output import HISTORY, Output
 from ea_dgl.pipeline.record import RECORD_FILE, Comparison, RunRecord
 from ea_dgl.pipeline.run import Run
-from ea_dgl.publish.changes import write_changes
-from ea_dgl.publish.folder import OutputFolder
-from ea_dgl.settings import SIDES
+from ea_dgl.results.publish.changes import write_changes
+from ea_dgl.results.publish.folder import OutputFolder
 
 _WITHHELD = "-withheld"
 _CHANGES = ("changes.csv", "changes.parquet")

@@ -7,7 +7,7 @@ from typing import Any
 from ea_dgl.cache.artifact import Summary, Workspace
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
-from ea_dgl.errors import unknown_name
+from ea_dgl.common.errors import unknown_name
 from ea_dgl.pipeline.job import STAGE_NAMES, Job, make_job
 from ea_dgl.pipeline.output import HISTORY
 from ea_dgl.pipeline.plan import STAGE_SETTINGS

@@ -12,6 +12,7 @@ from typing import Self, TypeAlias
 from ea_dgl import __version__
 from ea_dgl.cache.artifact import Artifact, Progress
 from ea_dgl.cache.store import Store
+from ea_dgl.common.threads import side_by_side
 from ea_dgl.pipeline.chain import Chain
 from ea_dgl.pipeline.disk import writing_to
 from ea_dgl.pipeline.inputs import KeptInput, keep_inputs
@@ -20,8 +21,7 @@ from ea_dgl.pipeline.output import Output, check_output_folder
 from ea_dgl.pipeline.plan import make_plan
 from ea_dgl.pipeline.record import RECORD_FILE, RunRecord, StageRecord
 from ea_dgl.pipeline.sources import find_sources
-from ea_dgl.publish.folder import OutputFolder
-from ea_dgl.threads import side_by_side
+from ea_dgl.results.publish.folder import OutputFolder
 
 Watcher: TypeAlias = Callable[[StageName, int, int], None]
 """Told a stage's name, its steps done and its steps in all."""

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ea_dgl.errors import InputError
-from ea_dgl.ingest.files import BenchmarkFiles, GraphFiles
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import SIDES, Side
+from ea_dgl.formats.graph_files import BenchmarkFiles, GraphFiles
+from ea_dgl.formats.link_files import BenchmarkLinks, LinkFiles
 from ea_dgl.pipeline.job import Job
-from ea_dgl.settings import SIDES, Side
-from ea_dgl.split.files import BenchmarkLinks, LinkFiles
 
 
 @dataclass(frozen=True)

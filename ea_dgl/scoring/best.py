@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ea_dgl.arrays import Bools, Floats, Ints
+from ea_dgl.common.arrays import Bools, Floats, Ints
 
 
 def sole_best(groups: Ints, score: Floats) -> Bools:

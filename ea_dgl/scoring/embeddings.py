@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ea_dgl.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Floats, Ints
 from ea_dgl.scoring.distance import DISTANCES, Distance
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.scoring.scorer import Scorer

@@ -3,9 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from numba import njit
 
-from ea_dgl.arrays import Floats
+from ea_dgl.common.arrays import Floats
+from ea_dgl.common.compiled import compiled
 
 _CACHED_ROWS = 128
 
@@ -18,7 +18,7 @@ def manhattan_distances(first: Floats, second: Floats, threads: int) -> Floats:
     return distances
 
 
-@njit(nogil=True, fastmath=True, cache=True)
+@compiled(fastmath=True)
 def _fill(first: Floats, second: Floats, distances: Floats) -> None:
     last = len(first) - 1
     for start in range(0, len(second), _CACHED_ROWS):

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ea_dgl.arrays import Bools, Floats, Ints, offsets
-from ea_dgl.sorted_keys import spans
+from ea_dgl.common.arrays import Bools, Floats, Ints, offsets
+from ea_dgl.common.sorted_keys import spans
 
 
 def pair_keys(left: Ints, right: Ints) -> Ints:

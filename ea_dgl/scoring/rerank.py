@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ea_dgl.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Floats, Ints
 from ea_dgl.nn.matching import Neighbourhoods
 from ea_dgl.scoring.embeddings import EmbeddingScorer
 from ea_dgl.scoring.shortlist import ShortlistScorer

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Self
 
-from ea_dgl.arrays import Arrays, Floats, Ints
-from ea_dgl.errors import InputError
+from ea_dgl.common.arrays import Arrays, Floats, Ints
+from ea_dgl.common.errors import InputError
 from ea_dgl.scoring.distance import Distance
 from ea_dgl.scoring.pairs import ScoredPairs
 

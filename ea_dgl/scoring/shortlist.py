@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays, Ints
+from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.scoring.embeddings import EmbeddingScorer
 from ea_dgl.scoring.pairs import ScoredPairs
 

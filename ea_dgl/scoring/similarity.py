@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.nn.tensors import to_array
 from ea_dgl.scoring.distance import Distance
 from ea_dgl.scoring.pairs import ScoredPairs

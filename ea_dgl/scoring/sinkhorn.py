@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.scoring.pairs import ScoredPairs
 
 # Beside a one, less adds nothing to a sum, and its exponential is slow.

@@ -10,12 +10,12 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist, cpdist
 from torch import Tensor
 
-from ea_dgl.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Floats, Ints
+from ea_dgl.common.settings import SIDES
 from ea_dgl.scoring.embeddings import EmbeddingScorer
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.scoring.scorer import Scorer
 from ea_dgl.scoring.similarity import Blocks, places_in_blocks, scored_one_by_one, search_blocks
-from ea_dgl.settings import SIDES
 
 _ROUNDING = 4e-6
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Floats, Ints
 from ea_dgl.scoring.pairs import ScoredPairs, places_within, shared_places
 from ea_dgl.scoring.scorer import Scorer
 

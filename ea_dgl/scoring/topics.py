@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ea_dgl.arrays import Arrays
+from ea_dgl.common.arrays import Arrays
 from ea_dgl.nn.topic_matching import TopicMatcher, Topics
 from ea_dgl.scoring.embeddings import EmbeddingScorer
 from ea_dgl.scoring.shortlist import ShortlistScorer

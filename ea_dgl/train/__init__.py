@@ -1,1 +1,1 @@
-"""The `train` stage: what a model is, the one trainer, and what training leaves behind."""
+"""The model author's toolkit: what a model is, the one trainer, losses and samplers."""

@@ -2,7 +2,7 @@
 
 import torch
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 
 def choose_device(request: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ea_dgl.arrays import Arrays, save_arrays
+from ea_dgl.common.arrays import Arrays, save_arrays
 from ea_dgl.data_contracts import AttributeNames, Contract, Entities, Relations
 from ea_dgl.data_contracts.exports import BY_FILE
 
@@ -48,3 +48,12 @@ def write_exports(exports: dict[str, Arrays], graphs: dict[str, Path], folder: P
         if contract := BY_FILE.get(name.removeprefix("left_").removeprefix("right_")):
             table, stamp = table.with_columns(contract.validate(table, cast=True)), contract.stamp()
         table.write_parquet(path.with_suffix(".parquet"), metadata={"ea_dgl.contract": stamp})
+
+
+def read_export(model: Path, name: str, *columns: str) -> pl.DataFrame | None:
+    """None unless the model wrote such a table, with these columns."""
+    path = model / EXPORTS / f"{name}.parquet"
+    if not path.is_file():
+        return None
+    table = pl.read_parquet(path, glob=False)
+    return table.select(columns) if set(columns) <= set(table.columns) else None

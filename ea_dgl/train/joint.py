@@ -8,9 +8,9 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from ea_dgl.arrays import Arrays, Ints
-from ea_dgl.graph.pair import GraphPair
+from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.nn.edges import Edges
+from ea_dgl.train.graphs import GraphPair
 
 
 @dataclass(frozen=True, eq=False)

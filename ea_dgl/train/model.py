@@ -8,12 +8,12 @@ from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays, Ints
 from ea_dgl.cache.artifact import Progress, Summary
-from ea_dgl.graph.pair import GraphPair
+from ea_dgl.common.arrays import Arrays, Ints
+from ea_dgl.common.settings import ModelSettings
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
 from ea_dgl.scoring.scorer import Scorer
-from ea_dgl.settings import ModelSettings
+from ea_dgl.train.graphs import GraphPair
 
 Need: TypeAlias = Literal["seeds", "names", "attributes"]
 OwnSettings = TypeVar("OwnSettings", bound=ModelSettings)

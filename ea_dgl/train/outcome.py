@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays, Floats
+from ea_dgl.common.arrays import Arrays, Floats
+from ea_dgl.common.settings import SIDES
 from ea_dgl.nn.tensors import to_array
 from ea_dgl.scoring.embeddings import EmbeddingScorer
-from ea_dgl.settings import SIDES
 from ea_dgl.train.joint import JointGraph
 from ea_dgl.train.learner import Learner
 

@@ -4,7 +4,7 @@ from typing import Annotated, TypeAlias
 
 from pydantic import Field
 
-from ea_dgl.settings import ModelSettings
+from ea_dgl.common.settings import ModelSettings
 
 Epochs: TypeAlias = Annotated[int, Field(ge=0, description="The most epochs; 0 trains nothing.")]
 LearningRate: TypeAlias = Annotated[float, Field(gt=0, description="The optimiser's step size.")]

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import torch
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.train.checkpoint import Checkpoint, copy_state, restore_state
 from ea_dgl.train.learner import Learner
 from ea_dgl.train.model import Task

@@ -1,6 +1,6 @@
 import pytest
 
-from ea_dgl.synthetic.pair import generate_pair
+from ea_dgl.datasets.synthetic.pair import generate_pair
 
 
 @pytest.fixture(scope="session")

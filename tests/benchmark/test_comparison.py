@@ -4,12 +4,12 @@ import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-from ea_dgl.analysis.record import AddedLinks
 from ea_dgl.benchmark import benchmark, run
 from ea_dgl.benchmark.sections import sections
 from ea_dgl.cli.app import app
+from ea_dgl.common.errors import InputError
 from ea_dgl.data_contracts.benchmarks import Analyses, Overlap
-from ea_dgl.errors import InputError
+from ea_dgl.evaluation.record import AddedLinks
 
 from .in_process import perform_here
 

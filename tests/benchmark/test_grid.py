@@ -4,7 +4,7 @@ from ea_dgl.benchmark import benchmark
 from ea_dgl.benchmark.grid import make_cells
 from ea_dgl.benchmark.sweep import Sweep
 from ea_dgl.cli.sweep_options import parse_grid, parse_numbers
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 
 def cells(*datasets, **options):

@@ -13,8 +13,8 @@ from ea_dgl.benchmark.grid import Cell
 from ea_dgl.benchmark.plots import draw_studies
 from ea_dgl.benchmark.run import conclude
 from ea_dgl.benchmark.sweep import Sweep
+from ea_dgl.common.errors import InputError
 from ea_dgl.data_contracts.benchmarks import Cells, Leaderboard
-from ea_dgl.errors import InputError
 from ea_dgl.pipeline.job import Job
 
 

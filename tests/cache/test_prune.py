@@ -13,7 +13,7 @@ from ea_dgl.cache.inventory import take_inventory
 from ea_dgl.cache.prune import parse_size, prune
 from ea_dgl.cache.store import Store
 from ea_dgl.cli.app import app
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 DAY = 86400
 

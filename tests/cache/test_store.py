@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 from ea_dgl.cache import store as store_module
-from ea_dgl.cache.artifact import MANIFEST, Artifact, digest_json
+from ea_dgl.cache.artifact import MANIFEST, Artifact
 from ea_dgl.cache.store import InputChangedError
-from ea_dgl.errors import InputError
-from ea_dgl.settings import Settings
+from ea_dgl.common.digests import digest_json
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import Settings
 
 
 def text_of(artifact):

@@ -4,9 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 from ea_dgl.cli.app import app
+from ea_dgl.common.errors import InputError
 from ea_dgl.decode.registry import DECODERS
-from ea_dgl.errors import InputError
-from ea_dgl.train.registry import load_model, model_names
+from ea_dgl.models.registry import load_model, model_names
 
 
 def run(*arguments):

@@ -12,10 +12,10 @@ import pytest
 from typer.testing import CliRunner
 
 from ea_dgl.cli.app import app
+from ea_dgl.common.errors import InputError
 from ea_dgl.datasets import unpack
 from ea_dgl.datasets.catalogue import DATASETS, find_dataset
 from ea_dgl.datasets.download import _checksum
-from ea_dgl.errors import InputError
 
 PUBLISHED = dict(DATASETS)
 OPENEA, DBP15K, SRPRS = "openea/D_W_15K_V1", "dbp15k/zh_en", "srprs/en_fr"

@@ -8,12 +8,12 @@ from scipy.spatial.distance import jensenshannon
 from typer.testing import CliRunner
 
 from ea_dgl.cli.app import app
+from ea_dgl.common.errors import InputError
 from ea_dgl.datasets.pair import LinkedPair
 from ea_dgl.datasets.sampling import LinkGraph, by_pagerank
 from ea_dgl.datasets.statistics import clustering, degree_divergence
-from ea_dgl.errors import InputError
+from ea_dgl.datasets.synthetic.pair import generate_pair
 from ea_dgl.pipeline.job import make_job
-from ea_dgl.synthetic.pair import generate_pair
 
 SIZE = 500
 

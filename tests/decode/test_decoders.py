@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import validated
 from ea_dgl.decode.registry import DECODERS, decoder_module
 from ea_dgl.decode.settings import DecodeSettings
-from ea_dgl.errors import InputError
 from ea_dgl.scoring.pairs import ScoredPairs
-from ea_dgl.settings import validated
 
 ONE_TO_ONE = ["sinkhorn", "assignment", "stable"]
 ALL = ["greedy", "csls", *ONE_TO_ONE]

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import validated
 from ea_dgl.features.name_vectors import name_vectors
 from ea_dgl.features.settings import FeatureSettings
-from ea_dgl.settings import validated
 
 GLOVE = "new 1 0 0\nyork 0 1 0\nnew york 9 9 9\nYork 5 5 5\nparis 0 0 2\n"
 

@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
+from ea_dgl.common.errors import InputError
 from ea_dgl.data_contracts import AttributeNames, Relations
-from ea_dgl.errors import InputError
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.shared_terms import build
 

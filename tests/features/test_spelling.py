@@ -1,9 +1,9 @@
 import numpy as np
 import polars as pl
 
+from ea_dgl.datasets.synthetic.world import make_world
 from ea_dgl.features import spelling
 from ea_dgl.features.tokens import plain, trigrams
-from ea_dgl.synthetic.world import make_world
 
 
 def test_trigrams_stay_within_their_text():

@@ -11,9 +11,9 @@ from ea_dgl.benchmark.cell import Turn
 from ea_dgl.benchmark.cell_process import perform
 from ea_dgl.cache.store import Store
 from ea_dgl.cli.app import app
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
+from ea_dgl.datasets.synthetic.pair import generate_pair
 from ea_dgl.pipeline.job import make_job
-from ea_dgl.synthetic.pair import generate_pair
 
 GOOD = [f"good.yaml, pairgraph, rounds={rounds}, seed 0" for rounds in (1, 2)]
 BAD = "{bad}.yaml, pairgraph, rounds=1, seed 0"

@@ -8,9 +8,9 @@ import pytest
 from prefect.states import Cancelling
 
 from ea_dgl import InputError
-from ea_dgl.cache.artifact import digest_folder
 from ea_dgl.cache.store import InputChangedError
 from ea_dgl.cli.execute import execute
+from ea_dgl.common.digests import digest_folder
 from ea_dgl.flows import stages
 from ea_dgl.pipeline.job import STAGE_NAMES, make_job
 from ea_dgl.pipeline.run import Run, run_in_process

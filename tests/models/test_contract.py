@@ -9,15 +9,15 @@ import polars as pl
 import pytest
 
 import ea_dgl
+from ea_dgl.datasets.synthetic.pair import generate_pair
+from ea_dgl.models.registry import load_model, model_names
 from ea_dgl.nn import ops
 from ea_dgl.nn.kernels import TorchKernels
 from ea_dgl.pipeline.job import STAGE_NAMES, make_job
 from ea_dgl.pipeline.run import Run
-from ea_dgl.synthetic.pair import generate_pair
-from ea_dgl.train import stage as train_stage
-from ea_dgl.train.registry import load_model, model_names
+from ea_dgl.stages.train import stage as train_stage
+from ea_dgl.stages.train.stored import load_history, load_scorer
 from ea_dgl.train.settings import TrainingSettings
-from ea_dgl.train.stored import load_history, load_scorer
 
 EPOCHS = 4
 

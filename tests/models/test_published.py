@@ -6,8 +6,8 @@ import pytest
 from safetensors.numpy import load_file
 
 import ea_dgl
-from ea_dgl.synthetic.pair import generate_pair
-from ea_dgl.train.stored import load_history
+from ea_dgl.datasets.synthetic.pair import generate_pair
+from ea_dgl.stages.train.stored import load_history
 
 SWITCHES = {
     "agea": ["adaptive_weights", "relation_enhancement", {"epochs": 0}, {"names_only": True}],

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ea_dgl.cache.artifact import digest_file
 from ea_dgl.cache.prune import prune
 from ea_dgl.cache.store import Store
+from ea_dgl.common.digests import digest_file
+from ea_dgl.datasets.synthetic.pair import generate_pair
 from ea_dgl.pipeline.job import STAGE_NAMES, make_job
 from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.pipeline.run import run_in_process
-from ea_dgl.synthetic.pair import generate_pair
 
 INPUTS = ("left", "right", "left_attributes", "right_attributes", "seeds", "gold")
 DECODING = {"alignment", "metrics", "report"}

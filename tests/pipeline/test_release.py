@@ -6,7 +6,7 @@ import pytest
 
 import ea_dgl
 from ea_dgl import InputError
-from ea_dgl.cache.artifact import digest_folder
+from ea_dgl.common.digests import digest_folder
 from ea_dgl.data_contracts.changes import Changes
 from ea_dgl.pipeline.job import STAGE_NAMES, make_job
 from ea_dgl.pipeline.record import RunRecord

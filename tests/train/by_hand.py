@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from ea_dgl.graph.pair import GraphPair, KnowledgeGraph
+from ea_dgl.train.graphs import GraphPair, KnowledgeGraph
 from ea_dgl.train.model import Task
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 from ea_dgl.train import trainer
 from ea_dgl.train.checkpoint import CHECKPOINT_FILE
 from ea_dgl.train.device import choose_device

@@ -58,7 +58,7 @@ def benchmark(
     from ea_dgl.benchmark.sweep import Sweep
     from ea_dgl.cli.sweep_options import parse_alignments, parse_grid, parse_list, parse_numbers
     from ea_dgl.cli.sweeping import execute_sweep
-    from ea_dgl.settings import validated
+    from ea_dgl.common.settings import validated
 
     options["settings"] = parse_assignments(options.pop("assignments"))
     options |= {

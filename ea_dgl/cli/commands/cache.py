@@ -60,7 +60,7 @@ def prune(
     from ea_dgl.cache import prune as pruning
     from ea_dgl.cache.inventory import markers
     from ea_dgl.cli.cache_listing import print_entries
-    from ea_dgl.errors import InputError, unknown_name
+    from ea_dgl.common.errors import InputError, unknown_name
     from ea_dgl.pipeline.job import STAGE_NAMES
 
     root = _root(cache or context.obj)

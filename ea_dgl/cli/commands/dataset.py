@@ -115,9 +115,9 @@ def sample(
 ) -> None:
     """Draw a smaller pair, in OpenEA's layout with five folds."""
     options = dict(locals()) | {"method": method.lower()}
+    from ea_dgl.common.settings import validated
     from ea_dgl.datasets import sample as sampling
     from ea_dgl.pipeline.job import make_job
-    from ea_dgl.settings import validated
 
     chosen = {key: options.pop(key) for key in sampling.SampleSettings.model_fields}
     settings = validated(sampling.SampleSettings, chosen, "option")

@@ -18,8 +18,8 @@ def demo(
 ) -> None:
     """Align a generated pair. It has typos, missing edges and entities with no partner."""
     from ea_dgl.cli.execute import execute
+    from ea_dgl.datasets.synthetic.pair import generate_pair
     from ea_dgl.pipeline.job import make_job
-    from ea_dgl.synthetic.pair import generate_pair
 
     inputs = generate_pair(entities).write(out / "demo-input")
     print(f"Generated two graphs, seeds and gold links in {out / 'demo-input'}.")

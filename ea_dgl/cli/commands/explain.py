@@ -26,9 +26,9 @@ def explain(
     """Show why two entities were or were not linked."""
     from rich.console import Console
 
-    from ea_dgl.explain.explainer import Explainer
-    from ea_dgl.explain.terminal import render
     from ea_dgl.pipeline.record import RunRecord
+    from ea_dgl.results.explain.explainer import Explainer
+    from ea_dgl.results.explain.terminal import render
 
     explanation = Explainer(RunRecord.read(out).artifact).explain(left, right)
     Console().print(render(explanation, limit))

@@ -26,10 +26,10 @@ def merge(
     ] = None,
 ) -> None:
     """Write every link, and both graphs fused into one."""
-    from ea_dgl.merge.fuse import fuse
-    from ea_dgl.merge.output import write_merged
     from ea_dgl.pipeline.output import check_output_folder
     from ea_dgl.pipeline.record import RunRecord
+    from ea_dgl.results.merge.fuse import fuse
+    from ea_dgl.results.merge.output import write_merged
 
     record = RunRecord.read(run)
     out = out or run / "merged"

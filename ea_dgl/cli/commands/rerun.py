@@ -7,7 +7,7 @@ from uuid import UUID
 from typer import Argument, Option, Typer
 
 from ea_dgl.cli.options import Assignments, parse_assignments
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 app = Typer()
 

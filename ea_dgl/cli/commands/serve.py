@@ -10,7 +10,7 @@ from typing import Annotated, TypeAlias
 from typer import Option, Typer
 
 from ea_dgl.cli.options import Cache
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
 
 app = Typer()
 

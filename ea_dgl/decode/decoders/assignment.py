@@ -9,9 +9,9 @@ it touches.
 from heapq import heappop, heappush
 
 import numpy as np
-from numba import njit
 
-from ea_dgl.arrays import Bools, Floats, Ints, offsets
+from ea_dgl.common.arrays import Bools, Floats, Ints, offsets
+from ea_dgl.common.compiled import compiled
 from ea_dgl.decode.decoded import Decoded
 from ea_dgl.decode.decoders import greedy
 from ea_dgl.decode.settings import DecodeSettings
@@ -31,7 +31,7 @@ def decode(pairs: ScoredPairs, settings: DecodeSettings) -> Decoded:
     return one_to_one(pairs, _cheapest(offsets(left, 0), left, right, gap / (gap.max() or 1)))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _cheapest(starts: Ints, left: Ints, right: Ints, cost: Floats) -> Bools:
     """Adds one row at a time, along the cheapest chain of rows that pass their columns on. A chain
     ends at a free column, or with a row that gives up. Prices keep all steps non-negative, so

@@ -3,7 +3,7 @@ score, less the mean of each end's best `csls_k` scores. Each left entity then t
 
 import numpy as np
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.decode.decoded import Decoded
 from ea_dgl.decode.settings import DecodeSettings
 from ea_dgl.decode.ties import untied

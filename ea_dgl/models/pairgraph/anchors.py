@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from ea_dgl.arrays import Floats, Ints, offsets
+from ea_dgl.common.arrays import Floats, Ints, offsets
+from ea_dgl.common.compiled import compiled
 from ea_dgl.models.pairgraph.network import Adjacency
 from ea_dgl.scoring.pairs import ScoredPairs
 
@@ -49,7 +49,7 @@ def find_meetings(
         room = count
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _meet(
     left: Adjacency,
     right: Adjacency,
@@ -96,7 +96,7 @@ def _meet(
     return count
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def locate(values: Ints, start: int, end: int, wanted: int) -> int:
     """Where `wanted` stands in the sorted values[start:end], or -1."""
     low, high = start, end

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ea_dgl.arrays import Bools, Floats, Ints, offsets
+from ea_dgl.common.arrays import Bools, Floats, Ints, offsets
 from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.scoring.pairs import ScoredPairs
 

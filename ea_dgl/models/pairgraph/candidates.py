@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.compiled import kernel
+from ea_dgl.common.sparse import keep_best
 from ea_dgl.models.pairgraph.anchors import Anchors
-from ea_dgl.models.pairgraph.compiled import kernel
 from ea_dgl.models.pairgraph.kinds import KindVectors, kinship
 from ea_dgl.models.pairgraph.network import Adjacency, Fans
 from ea_dgl.models.pairgraph.relations import LEAST_WEIGHT, Agreement, look_up
-from ea_dgl.sparse import keep_best
 
 # A wider fan says little of any one member. It proposes nobody, but still counts as evidence.
 _WIDEST_FAN = 600

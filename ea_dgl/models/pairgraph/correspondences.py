@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays
+from ea_dgl.common.arrays import Arrays
 from ea_dgl.models.pairgraph.network import Network
 from ea_dgl.models.pairgraph.relations import Correspondence
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from ea_dgl.arrays import Ints
-from ea_dgl.sparse import Rows
+from ea_dgl.common.arrays import Ints
+from ea_dgl.common.sparse import Rows
 
 _FOLDS = 4
 

@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.compiled import kernel
+from ea_dgl.common.threads import side_by_side
 from ea_dgl.models.pairgraph.anchors import Anchors, Meetings, find_meetings
-from ea_dgl.models.pairgraph.compiled import kernel
 from ea_dgl.models.pairgraph.network import Adjacency, Network
 from ea_dgl.models.pairgraph.relations import Agreement, strongest_edges, surprise
-from ea_dgl.threads import side_by_side
 
 # About how much a pair's log-odds rise with the log of its summed surprise.
 _SLOPE = 5.5

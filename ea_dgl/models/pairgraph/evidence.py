@@ -4,16 +4,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.settings import SIDES
+from ea_dgl.common.sparse import row_dots
+from ea_dgl.common.threads import side_by_side
 from ea_dgl.models.pairgraph.anchors import Anchors, find_meetings
 from ea_dgl.models.pairgraph.echoes import own_shares
 from ea_dgl.models.pairgraph.expectations import expect
 from ea_dgl.models.pairgraph.messages import MESSAGES, SUPPORT, sum_messages, write_messages
 from ea_dgl.models.pairgraph.network import Network
 from ea_dgl.models.pairgraph.relations import Correspondence
-from ea_dgl.settings import SIDES
-from ea_dgl.sparse import row_dots
-from ea_dgl.threads import side_by_side
 
 Columns: TypeAlias = dict[str, Floats]
 """Evidence by name, with one entry per pair."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ea_dgl.arrays import Floats, Ints
-from ea_dgl.models.pairgraph.compiled import kernel
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.compiled import kernel
 from ea_dgl.models.pairgraph.network import Adjacency, Network
 from ea_dgl.models.pairgraph.relations import RelationUse
 

@@ -5,13 +5,13 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from ea_dgl.arrays import Bools, Ints, membership
+from ea_dgl.common.arrays import Bools, Ints, membership
+from ea_dgl.common.settings import SIDES
+from ea_dgl.common.threads import side_by_side
 from ea_dgl.models.pairgraph.network import Fans, Network
 from ea_dgl.models.pairgraph.profiles import weighted_profile
 from ea_dgl.models.pairgraph.texts import Texts
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
-from ea_dgl.settings import SIDES
-from ea_dgl.threads import side_by_side
 from ea_dgl.train.model import Task
 
 _ROWS_AT_ONCE = 2000

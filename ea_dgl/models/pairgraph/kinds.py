@@ -7,13 +7,12 @@ join the same ends, but the links so far show that they go together.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, hstack
 
-from ea_dgl.arrays import Floats, Ints
-from ea_dgl.models.pairgraph.compiled import kernel
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.compiled import compiled, kernel
+from ea_dgl.common.sparse import Rows, unit_rows
 from ea_dgl.models.pairgraph.network import Network
-from ea_dgl.sparse import Rows, unit_rows
 
 _DIMENSIONS = 32
 _BATCH = 32
@@ -67,7 +66,7 @@ class Kinds:
         self.vectors = KindVectors(*(side.tokens.matrix() @ side.vectors for side in self._sides))
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@compiled(fastmath=True, inline="always")
 def kinship(kinds: KindVectors, left: int, right: int) -> np.float32:
     total = np.float32(0)
     for axis in range(_DIMENSIONS):
@@ -75,7 +74,7 @@ def kinship(kinds: KindVectors, left: int, right: int) -> np.float32:
     return min(max(total, -_LIMIT), _LIMIT)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def kinships(kinds: KindVectors, left: Ints, right: Ints) -> Floats:
     found = np.empty(len(left), np.float32)
     for at in range(len(left)):
@@ -83,7 +82,7 @@ def kinships(kinds: KindVectors, left: Ints, right: Ints) -> Floats:
     return found
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _descend(left: _Side, right: _Side, batches: Ints, rate: float, decay: float) -> None:
     """A softmax over each batch, by rows and by columns, with the links on the diagonal."""
     ends = np.zeros((2, _BATCH, _DIMENSIONS), np.float32)

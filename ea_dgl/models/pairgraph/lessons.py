@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from ea_dgl.arrays import Ints
+from ea_dgl.common.arrays import Ints
 from ea_dgl.models.pairgraph.beliefs import Beliefs
 from ea_dgl.models.pairgraph.network import Network
 from ea_dgl.models.pairgraph.round import Round

@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.compiled import kernel
 from ea_dgl.models.pairgraph.anchors import Anchors, Meetings
-from ea_dgl.models.pairgraph.compiled import kernel
 from ea_dgl.models.pairgraph.expectations import ABSENCE, CONFLICT, OWN_SHARE, UNUSUAL
 from ea_dgl.models.pairgraph.network import Adjacency
 from ea_dgl.models.pairgraph.relations import Agreement, strongest_edges, surprise

@@ -23,12 +23,12 @@ from typing import Any
 import torch
 from pydantic import Field
 
-from ea_dgl.errors import InputError
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import ModelSettings
 from ea_dgl.models.pairgraph.correspondences import correspondence_tables
 from ea_dgl.models.pairgraph.ground import Ground
 from ea_dgl.models.pairgraph.schedule import align
 from ea_dgl.scoring.table import ScoreTable
-from ea_dgl.settings import ModelSettings
 from ea_dgl.train.model import Model, Task, Trained
 
 
@@ -87,3 +87,6 @@ def _workers() -> Iterator[Executor]:
             yield pool
     finally:
         torch.set_num_threads(threads)
+
+
+MODEL = PairGraph

@@ -7,13 +7,13 @@ So an equal birth date and a shared spouse are weighed by the same rules.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from ea_dgl.arrays import Bools, Floats, Ints, offsets
-from ea_dgl.graph.pair import KnowledgeGraph
+from ea_dgl.common.arrays import Bools, Floats, Ints, offsets
+from ea_dgl.common.compiled import compiled
+from ea_dgl.common.sparse import Rows
 from ea_dgl.scoring.pairs import grouped, pair_keys
-from ea_dgl.sparse import Rows
+from ea_dgl.train.graphs import KnowledgeGraph
 
 _BUILT_IN_ATTRIBUTES = 2
 """The IRI and the name, which the `values` features number -2 and -1."""
@@ -134,7 +134,7 @@ class Network:
         return share
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sorted_by(table: Ints, key: int, count: int) -> Ints:
     """A counting sort of the rows by one column, whose values are below `count`."""
     places = np.zeros(count + 1, np.int64)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ea_dgl.arrays import Bools, Ints
+from ea_dgl.common.arrays import Bools, Ints
+from ea_dgl.common.sparse import Index, Rows, unit_rows
 from ea_dgl.models.pairgraph.network import Network
 from ea_dgl.models.pairgraph.relations import Agreement
-from ea_dgl.sparse import Index, Rows, unit_rows
 
 _LEAST_AGREEMENT = 0.05
 

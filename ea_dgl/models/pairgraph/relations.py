@@ -4,16 +4,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
-from ea_dgl.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.compiled import compiled, kernel
+from ea_dgl.common.sparse import Rows
+from ea_dgl.common.threads import side_by_side
 from ea_dgl.models.pairgraph.anchors import Anchors, find_meetings, gather_anchors, locate
-from ea_dgl.models.pairgraph.compiled import kernel
 from ea_dgl.models.pairgraph.network import Adjacency, Network
 from ea_dgl.scoring.pairs import ScoredPairs
-from ea_dgl.sparse import Rows
-from ea_dgl.threads import side_by_side
 
 # Before any count, two relations agree this much; the guess weighs as much as two edges.
 _PRIOR_AGREEMENT = 0.05
@@ -40,7 +39,7 @@ class Agreement(NamedTuple):
     """Of how many entities a neighbour is singled out from."""
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def look_up(agreement: Agreement, left: int, right: int) -> tuple[float, int]:
     """The log agreement of two relations, and their entry among those seen together, or -1."""
     entry = agreement.slots[_slot(agreement.slots, left, right), 2]
@@ -49,7 +48,7 @@ def look_up(agreement: Agreement, left: int, right: int) -> tuple[float, int]:
     return agreement.seen.values[entry], entry
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _slot(slots: Ints, left: int, right: int) -> int:
     mask = len(slots) - 1
     at = ((left * 0x9E3779B1 + right * 0x85EBCA6B) >> 10) & mask
@@ -58,7 +57,7 @@ def _slot(slots: Ints, left: int, right: int) -> int:
     return at
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _hashed(rows: Ints, columns: Ints, slots: Ints) -> Ints:
     for entry in range(len(rows)):
         at = _slot(slots, rows[entry], columns[entry])
@@ -66,7 +65,7 @@ def _hashed(rows: Ints, columns: Ints, slots: Ints) -> Ints:
     return slots
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def strongest_edges(
     left: Adjacency, right: Adjacency, agreement: Agreement, left_link: int, right_link: int
 ) -> tuple[np.float32, int, np.float32]:
@@ -85,7 +84,7 @@ def strongest_edges(
     return max(np.float32(best + agreement.log_size), LEAST_WEIGHT), entry, reach
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def surprise(belief: float, odds: float) -> np.float32:
     """The log-likelihood ratio of a meeting whose anchor may be wrong."""
     return np.float32(np.log(np.float32(1 + belief * odds / 10)))

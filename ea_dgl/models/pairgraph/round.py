@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ea_dgl.arrays import Floats, Ints, membership
+from ea_dgl.common.arrays import Floats, Ints, membership
+from ea_dgl.common.sorted_keys import equal_keys
+from ea_dgl.common.sparse import listed_pairs
 from ea_dgl.models.pairgraph.anchors import gather_anchors
 from ea_dgl.models.pairgraph.beliefs import Beliefs
 from ea_dgl.models.pairgraph.candidates import Walk
@@ -15,8 +17,6 @@ from ea_dgl.models.pairgraph.profiles import Profiles
 from ea_dgl.models.pairgraph.relations import Correspondence, learn_correspondence
 from ea_dgl.models.pairgraph.surroundings import Surroundings
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
-from ea_dgl.sorted_keys import equal_keys
-from ea_dgl.sparse import listed_pairs
 
 _LEAST_ANCHOR = 0.015
 _LEAST_CARRIED = 0.001

@@ -4,7 +4,7 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays, Ints
+from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.models.pairgraph.ground import Ground
 from ea_dgl.models.pairgraph.search import Search
 from ea_dgl.train.model import Task

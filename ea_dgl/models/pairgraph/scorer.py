@@ -9,7 +9,7 @@ from scipy.special import logit
 from torch import Tensor
 from torch.nn.functional import one_hot, pad, silu
 
-from ea_dgl.arrays import Floats
+from ea_dgl.common.arrays import Floats
 
 # The weights before any learning, to which little data falls back. Other evidence starts at 0.
 _PRIOR = {

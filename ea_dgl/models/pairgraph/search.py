@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ea_dgl.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Floats, Ints
 from ea_dgl.models.pairgraph.beliefs import Beliefs
 from ea_dgl.models.pairgraph.ground import Ground
 from ea_dgl.models.pairgraph.kinds import Kinds

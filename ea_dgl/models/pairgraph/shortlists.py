@@ -1,9 +1,9 @@
 """Each left entity's best candidates. Only those with a chance stay in play between rounds."""
 
 import numpy as np
-from numba import njit
 
-from ea_dgl.arrays import Bools, Floats, Ints
+from ea_dgl.common.arrays import Bools, Floats, Ints
+from ea_dgl.common.compiled import compiled
 from ea_dgl.models.pairgraph.beliefs import Beliefs
 from ea_dgl.scoring.pairs import ScoredPairs
 
@@ -48,7 +48,7 @@ class Shortlists:
         )
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def places_in_rows(sorted_rows: Ints, strength: Floats) -> tuple[Ints, Floats]:
     """Each pair's place in its short row, from 0, and the strength of that row's best."""
     place, best = np.zeros(len(strength), np.int32), np.empty(len(strength), np.float32)

@@ -3,14 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from ea_dgl.arrays import Bools, Floats, Ints
+from ea_dgl.common.arrays import Bools, Floats, Ints
+from ea_dgl.common.compiled import compiled, kernel
+from ea_dgl.common.sparse import keep_best
 from ea_dgl.models.pairgraph.anchors import Anchors
-from ea_dgl.models.pairgraph.compiled import kernel
 from ea_dgl.models.pairgraph.evidence import Columns
 from ea_dgl.models.pairgraph.network import Adjacency, Network
-from ea_dgl.sparse import keep_best
 
 _WIDEST_STEP = 40
 _MOST_READ = 80
@@ -80,7 +79,7 @@ def _mark(around: Surroundings, a: int, marks: Floats, marked: Ints) -> int:
     return count
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _compare(around: Surroundings, pair_left: Ints, pair_right: Ints, sums: Floats) -> None:
     marks, marked = np.zeros((around.right_count, 3), np.float32), np.zeros(_MOST_MARKS, np.int32)
     right, count, scale = around.right, 0, _CHANCE * around.right_count
@@ -105,7 +104,7 @@ def _compare(around: Surroundings, pair_left: Ints, pair_right: Ints, sums: Floa
                 sums[1, pair] += unshared * np.log(np.float32(1 + ratio))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _propose(around: Surroundings, rows: Ints, wanted: Bools, best: Ints) -> None:
     marks, marked = np.zeros((around.right_count, 3), np.float32), np.zeros(_MOST_MARKS, np.int32)
     totals, touched = np.zeros(len(marks), np.float32), np.zeros(len(marks) + 1, np.int32)

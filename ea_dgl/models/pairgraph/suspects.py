@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 import numpy as np
 from scipy.special import expit
 
-from ea_dgl.arrays import Arrays, Ints
+from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.models.pairgraph.round import Round
 from ea_dgl.models.pairgraph.scorer import PairScorer
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 
-from ea_dgl.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Floats, Ints
+from ea_dgl.common.settings import SIDES
+from ea_dgl.common.sparse import Index, Rows, listed_pairs, row_dots, unit_rows
 from ea_dgl.models.pairgraph.dictionary import translate
 from ea_dgl.models.pairgraph.evidence import Columns
 from ea_dgl.scoring.similarity import nearest
-from ea_dgl.settings import SIDES
-from ea_dgl.sparse import Index, Rows, listed_pairs, row_dots, unit_rows
 
 _NEAREST = 5
 # The views that are learned from the links: the view that each starts from, how much of that it

@@ -1,3 +1,1 @@
-from ea_dgl.models.paris.model import Paris
-
-MODEL = Paris
+"""Paris. `model.py` describes the method."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from ea_dgl.arrays import Bools, Floats, Ints
+from ea_dgl.common.arrays import Bools, Floats, Ints
+from ea_dgl.common.sorted_keys import equal_keys
 from ea_dgl.models.paris.ontology import Ontology
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys, places_within
-from ea_dgl.sorted_keys import equal_keys
 
 _SUREST = 1 - 1e-6
 """One statement's most, so that two conclusive statements still outrank one."""

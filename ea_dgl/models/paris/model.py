@@ -20,8 +20,9 @@ Departures from the paper:
 import numpy as np
 from pydantic import Field
 
-from ea_dgl.arrays import Arrays, Ints, membership
-from ea_dgl.errors import InputError
+from ea_dgl.common.arrays import Arrays, Ints, membership
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import SIDES, ModelSettings
 from ea_dgl.models.paris.equations import (
     Inclusions,
     initial_inclusions,
@@ -32,7 +33,6 @@ from ea_dgl.models.paris.ontology import OWN_ATTRIBUTES, Ontology
 from ea_dgl.scoring.best import mutual_best
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.scoring.table import ScoreTable
-from ea_dgl.settings import SIDES, ModelSettings
 from ea_dgl.train.model import Model, Task, Trained
 
 
@@ -145,3 +145,6 @@ def _correspondences(
         }
         for name, (ids, mask) in kinds.items()
     }
+
+
+MODEL = Paris

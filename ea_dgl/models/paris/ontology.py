@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from ea_dgl.arrays import Floats, Ints
-from ea_dgl.graph.pair import KnowledgeGraph
+from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.scoring.pairs import pair_keys
+from ea_dgl.train.graphs import KnowledgeGraph
 
 OWN_ATTRIBUTES = 2
 """The name and the IRI, which the values feature numbers below the graph's attributes."""

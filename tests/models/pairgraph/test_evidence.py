@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from ea_dgl.graph.pair import KnowledgeGraph
 from ea_dgl.models.pairgraph.anchors import gather_anchors
 from ea_dgl.models.pairgraph.candidates import Walk
 from ea_dgl.models.pairgraph.echoes import own_shares
@@ -11,6 +10,7 @@ from ea_dgl.models.pairgraph.network import Network
 from ea_dgl.models.pairgraph.relations import learn_correspondence
 from ea_dgl.models.pairgraph.surroundings import Surroundings
 from ea_dgl.scoring.pairs import ScoredPairs
+from ea_dgl.train.graphs import KnowledgeGraph
 
 NO_VALUES = np.zeros((0, 3), np.int64)
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import ea_dgl
-from ea_dgl.synthetic.pair import generate_pair
+from ea_dgl.datasets.synthetic.pair import generate_pair
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -4,7 +4,7 @@ import torch
 
 import ea_dgl
 from ea_dgl import InputError
-from ea_dgl.synthetic.pair import generate_pair
+from ea_dgl.datasets.synthetic.pair import generate_pair
 
 STRUCTURE_ONLY = {"left_attributes": None, "right_attributes": None}
 

@@ -1,1 +1,0 @@
-"""The `evaluate` stage: metrics on the test links."""

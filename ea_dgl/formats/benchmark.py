@@ -1,0 +1,62 @@
+"""The graph files of a benchmark folder: plain tab-separated lines, with no header or quoting."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from ea_dgl.common.errors import InputError
+from ea_dgl.formats.content import check_line_lengths, decode, numbered_lines, read_bytes
+from ea_dgl.formats.graph_files import BenchmarkFiles
+from ea_dgl.formats.statements import ATTRIBUTE, TRIPLE, Statements, no_rows
+from ea_dgl.formats.values import with_tags
+
+
+def _lines(path: Path) -> pl.DataFrame:
+    text = decode(read_bytes(path), path)
+    check_line_lengths(text, path)
+    return numbered_lines(text).filter(pl.col("text").str.strip_chars() != "")
+
+
+def read_fields(path: Path | None, *columns: str, required: int | None = None) -> pl.DataFrame:
+    """`line` and the columns, of which the last takes the rest of the line."""
+    if path is None:
+        return no_rows(*columns).with_row_index("line")
+    fields = pl.col("text").str.splitn("\t", len(columns)).struct.rename_fields(list(columns))
+    table = _lines(path).with_columns(fields).unnest("text")
+    table = table.with_columns(pl.col(columns).str.strip_chars().replace("", None))
+    short = table.filter(pl.any_horizontal(pl.col(columns[:required]).is_null()))
+    if len(short):
+        expected = f"expected {', '.join(columns)}, separated by tabs."
+        raise InputError(expected, path, short["line"][0])
+    return table
+
+
+def read_benchmark_graph(triples_file: Path, files: BenchmarkFiles) -> Statements:
+    triples = read_fields(triples_file, *TRIPLE).select(TRIPLE)
+    relations = _one_per_id(read_fields(files.relation_iris, "id", "iri"))
+    triples = triples.with_columns(pl.col("relation").replace(relations["id"], relations["iri"]))
+    iris = _one_per_id(read_fields(files.entity_iris, "id", "iri"))
+    names = _one_per_id(read_fields(files.entity_names, "id", "name", required=1))
+    lists = read_fields(files.attribute_lists, "entity", "attribute", required=1)
+    attributes = lists.select("entity", pl.col("attribute").str.split("\t")).explode("attribute")
+    values = read_fields(files.attributes, *ATTRIBUTE[:3], required=2).drop("line")
+    values = with_tags(values.with_columns(pl.col("value").str.replace(r'^"(.*)"$', "${1}")))
+    graph = Statements(triples, values, iris.join(names, on="id", how="full", coalesce=True))
+    return graph + Statements(attributes=attributes.filter(pl.col("attribute") != ""))
+
+
+def under_listed_ids(graph: Statements) -> Statements:
+    """Attribute files name entities by IRI, where triples and links use numbers."""
+    ids = graph.listed.drop_nulls("iri").group_by("iri").agg(pl.col("id").min())
+    if ids.is_empty():
+        return graph
+    attributes = graph.attributes.with_columns(pl.col("entity").replace(ids["iri"], ids["id"]))
+    # The lists were cut from a whole dump, and also name entities outside the benchmark.
+    inside = pl.concat([graph.listed["id"], graph.triples["head"], graph.triples["tail"]])
+    kept = pl.col("value").is_not_null() | pl.col("entity").is_in(inside.implode())
+    return replace(graph, attributes=attributes.filter(kept))
+
+
+def _one_per_id(table: pl.DataFrame) -> pl.DataFrame:
+    return table.drop("line").group_by("id").min()

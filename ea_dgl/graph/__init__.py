@@ -1,1 +1,0 @@
-"""The `graph` stage: both graphs as one DGL heterograph."""

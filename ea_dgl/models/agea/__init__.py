@@ -1,3 +1,0 @@
-from ea_dgl.models.agea.model import Agea
-
-MODEL = Agea

@@ -1,3 +1,0 @@
-from ea_dgl.models.dcea.model import Dcea
-
-MODEL = Dcea

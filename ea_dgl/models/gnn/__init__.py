@@ -1,0 +1,1 @@
+"""The published graph neural networks. `parts` holds what they share."""

@@ -1,0 +1,1 @@
+"""Agea. `model.py` describes the method."""

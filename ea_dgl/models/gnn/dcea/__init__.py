@@ -1,0 +1,1 @@
+"""Dcea. `model.py` describes the method."""

@@ -1,0 +1,1 @@
+"""Mugnn. `model.py` describes the method."""

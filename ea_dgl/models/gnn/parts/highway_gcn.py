@@ -1,0 +1,78 @@
+"""The network that HGCN, RDGCN and NMN build on: gated graph convolutions over name vectors."""
+
+from collections.abc import Iterator
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from ea_dgl.models.gnn.parts.contests import contest_loss, hard_contests
+from ea_dgl.models.gnn.parts.settings import Margin
+from ea_dgl.nn.convolution import Propagation
+from ea_dgl.nn.gates import Gate
+from ea_dgl.nn.norm import unit
+from ea_dgl.train.learner import Learner
+from ea_dgl.train.model import Task
+from ea_dgl.train.settings import Epochs, LearningRate, Negatives, RefreshEvery, TrainingSettings
+
+
+class HighwaySettings(TrainingSettings):
+    epochs: Epochs = 20
+    learning_rate: LearningRate = 0.003
+    negatives: Negatives = 25
+    refresh_every: RefreshEvery = 10
+    layers: int = Field(2, ge=1, le=8, description="Graph convolutions, each with a highway gate.")
+    margin: Margin = 3
+
+
+class HighwayLayer(nn.Module):
+    """g x relu(P X diag(w)) + (1 - g) x X, with a gate g computed from X (nodes, dim)."""
+
+    def __init__(self, dim: int) -> None:
+        super().__init__()
+        self.diagonal = nn.Parameter(torch.ones(dim))
+        self.gate = Gate(dim)
+
+    def forward(self, propagate: Propagation, features: Tensor) -> Tensor:
+        mixed: Tensor = self.gate(features, (propagate(features) * self.diagonal).relu_(), features)
+        return mixed
+
+
+class HighwayGcn(Learner):
+    """The name vectors are trained too, under a margin loss with the nearest wrong partners."""
+
+    distance = "manhattan"
+    contests: Tensor
+
+    def __init__(self, task: Task, settings: HighwaySettings) -> None:
+        super().__init__(task)
+        self.highway_settings = settings
+        self.propagate = Propagation.over(self.graph.neighbours(self_loops=True))
+        self.entities = nn.Parameter(self.graph.stack(task.features["name_vectors"]))
+        self.dim = self.entities.shape[1]
+        self.layers = nn.ModuleList(HighwayLayer(self.dim) for _ in range(settings.layers))
+        self.register_buffer("contests", self.seeds[:0])
+
+    def inputs(self) -> Tensor:
+        return unit(self.entities)
+
+    def encode(self) -> Tensor:
+        hidden = self.inputs()
+        for layer in self.layers:
+            hidden = layer(self.propagate, hidden)
+        return hidden
+
+    def embed(self) -> Tensor:
+        return self.encode()
+
+    def link_loss(self, vectors: Tensor, epoch: int) -> Tensor:
+        settings = self.highway_settings
+        if epoch % settings.refresh_every == 0:
+            # A matrix product finds much the same negatives as the Manhattan distance, sooner.
+            self.contests = hard_contests(
+                vectors, self.seeds, self.graph.sides, settings.negatives, "euclidean"
+            )
+        return contest_loss(vectors, self.contests, settings.margin, self.distance)
+
+    def losses(self, epoch: int) -> Iterator[Tensor]:
+        yield self.link_loss(self.embed(), epoch)

@@ -1,3 +1,0 @@
-from ea_dgl.models.mugnn.model import Mugnn
-
-MODEL = Mugnn

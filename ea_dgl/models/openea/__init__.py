@@ -1,0 +1,1 @@
+"""OpenEA's embedding approaches. Each is a choice among the same `parts`."""

@@ -1,0 +1,40 @@
+"""The part that learns from the relation triples."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+
+from ea_dgl.models.openea.parts.embeddings import EMBEDDINGS, Questions
+from ea_dgl.models.openea.parts.losses import triple_loss
+from ea_dgl.models.openea.parts.negatives import KnownAnswers, Negatives
+from ea_dgl.models.openea.parts.part import Epoch, Part
+from ea_dgl.models.openea.parts.settings import Composition
+from ea_dgl.train.joint import JointGraph
+
+
+class Triples(Part):
+    """In each epoch, a triple asks for one of its two ends, chosen at random."""
+
+    def __init__(self, graph: JointGraph, settings: Composition) -> None:
+        super().__init__()
+        self.settings, self.negatives = settings, Negatives(settings)
+        kind = EMBEDDINGS[settings.embedding]
+        self.embedding = kind(graph.entity_count, graph.relation_count, settings.dimensions)
+
+    def losses(self, epoch: Epoch) -> Iterator[Tensor]:
+        self.negatives.refresh(epoch)
+        known = KnownAnswers(epoch.triples) if self.settings.negatives else None
+        for batch in epoch.batches(epoch.triples):
+            heads, relations, tails = batch.T.contiguous()
+            backwards = torch.randint_like(heads, 2, dtype=torch.bool)
+            anchors, answers = tails.where(backwards, heads), heads.where(backwards, tails)
+            wrong = self.negatives.draw(epoch.graph, answers)
+            candidates = torch.cat([answers[:, None], wrong], dim=1)
+            asked = Questions(anchors, relations, backwards, candidates)
+            scores = self.embedding(epoch.entities, asked)
+            negative = scores[:, 1:]
+            if known:
+                true = known.holds(anchors, relations, backwards, wrong)
+                negative = negative.masked_fill(true, -torch.inf)
+            yield triple_loss(scores[:, 0], negative, self.settings)

@@ -1,0 +1,1 @@
+"""What is done with a finished run: explaining, merging and publishing it."""

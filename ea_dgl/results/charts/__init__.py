@@ -1,0 +1,1 @@
+"""Charts for the report, the leaderboard and the Prefect UI."""

@@ -1,0 +1,73 @@
+"""The fused graph as N-Triples, which is also Turtle."""
+
+from pathlib import Path
+
+import polars as pl
+
+from ea_dgl.common.settings import SIDES
+from ea_dgl.formats.terms import BLANK, IRI, OWL, XSD, escaped_iri
+from ea_dgl.results.merge.canonical import minted
+from ea_dgl.results.merge.fuse import Fused
+
+_ESCAPES = {chr(code): f"\\u{code:04X}" for code in range(0x20)} | {
+    "\\": "\\\\",
+    '"': '\\"',
+    "\n": "\\n",
+    "\r": "\\r",
+    "\t": "\\t",
+}
+
+
+def write_ntriples(fused: Fused, path: Path) -> None:
+    """Each link is kept too, as owl:sameAs from the canonical id to the id that it replaces."""
+    edges = _with_predicates(fused.triples, "relation")
+    values = _with_predicates(fused.attributes, "attribute")
+    replaced = fused.entities.filter(
+        pl.col("own") != pl.col("canonical"),
+        # One IRI in both graphs needs no link to itself.
+        pl.col("id") != pl.col("canonical"),
+    )
+    lines = pl.concat(
+        [
+            edges.lazy().select(_line(_node("head"), _node("relation"), _node("tail"))),
+            values.lazy().select(_line(_node("entity"), _node("attribute"), _literal())),
+            replaced.lazy().select(
+                _line(_node("canonical"), pl.lit(f"<{OWL}sameAs>"), _node("own"))
+            ),
+        ]
+    )
+    lines.collect().unique().sort("line").write_csv(path, include_header=False, quote_style="never")
+
+
+def _with_predicates(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    """A relation that is no IRI gets one for each side: `5` need not mean the same on both."""
+    parts = []
+    for side in SIDES:
+        own = rows.filter(pl.col("source").is_in([side, "both"]))
+        bare = own.filter(~pl.col(column).str.contains(IRI))[column].unique()
+        parts.append(
+            own.with_columns(pl.col(column).replace(bare, minted(bare, f"{side}-{column}")))
+        )
+    return pl.concat(parts)
+
+
+def _line(*terms: pl.Expr) -> pl.Expr:
+    return pl.concat_str(*terms, pl.lit("."), separator=" ").alias("line")
+
+
+def _node(column: str) -> pl.Expr:
+    id_ = pl.col(column)
+    return pl.when(id_.str.starts_with(BLANK)).then(id_).otherwise("<" + escaped_iri(id_) + ">")
+
+
+def _literal() -> pl.Expr:
+    language = pl.col("language").str.replace_all("_", "-", literal=True)
+    datatype = pl.col("datatype").str.replace("^xsd:", XSD)
+    suffix = (
+        pl.when(language.str.contains("^[a-z]{2,8}(-[a-z0-9]{1,8})*$"))
+        .then("@" + language)
+        .when(datatype.str.contains(IRI))
+        .then("^^<" + escaped_iri(datatype) + ">")
+        .otherwise(pl.lit(""))
+    )
+    return '"' + pl.col("value").fill_null("").str.replace_many(_ESCAPES) + '"' + suffix

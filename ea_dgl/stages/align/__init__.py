@@ -1,0 +1,1 @@
+"""The `align` stage: scores to ranked candidates, then matches."""

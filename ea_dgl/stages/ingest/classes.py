@@ -1,0 +1,95 @@
+"""Which entities may be linked: instances, and with `--type` only those of some classes."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from ea_dgl.common.errors import InputError
+from ea_dgl.formats.statements import Statements
+from ea_dgl.formats.terms import BLANK, IRI, OWL, RDF, RDFS, XSD, called, local_name, unbracketed
+
+_RDF_TYPE = [f"{RDF}type", f"<{RDF}type>", "rdf:type"]
+_TYPE_WORDS = (
+    "type",
+    "class",
+    "a",
+    "isA",
+    "is_a",
+    "instanceOf",
+    "instance_of",
+    "instance of",
+    "P31",
+)
+_SUBCLASS_WORDS = ("subClassOf", "subclass_of", "subclass of", "P279")
+_SCHEMA_RELATIONS = [
+    *(RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")),
+    *(
+        OWL + name
+        for name in ("equivalentClass", "equivalentProperty", "disjointWith", "inverseOf")
+    ),
+]
+_SCHEMA_CLASS = rf"^(?:{RDF}|{RDFS}|{OWL})(?:Class|Datatype|Ontology|Restriction|\w*Property)$"
+_VOCABULARY = rf"^<?(?:{RDF}|{RDFS}|{OWL}|{XSD}|{BLANK})"
+_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Selection:
+    members: pl.Series | None
+    """None where nothing is left out."""
+    classes: list[str]
+    """The graph's largest classes."""
+    missing: list[str]
+    """The wanted classes that it lacks."""
+
+
+def is_instance(graph: Statements, relations: pl.Series, attributes: pl.Series) -> pl.Expr:
+    """Whether `id` is neither a blank node, nor a class, nor another vocabulary term."""
+    relation, id_ = pl.col("relation"), pl.col("id")
+    triples = graph.triples
+    if not relations.is_in(_RDF_TYPE + _SCHEMA_RELATIONS).any():
+        triples = triples.clear()
+    typed = triples.filter(relation.is_in(_RDF_TYPE))
+    schema = triples.filter(relation.is_in(_SCHEMA_RELATIONS))
+    declared = typed.filter(unbracketed(pl.col("tail")).str.contains(_SCHEMA_CLASS))
+    # Only IRIs: a table may well number its relations and its entities alike.
+    properties = pl.concat([relations, attributes])
+    properties = properties.filter(properties.str.contains(IRI))
+    terms = pl.concat([typed["tail"], schema["head"], schema["tail"], declared["head"], properties])
+    return ~id_.str.contains(_VOCABULARY) & ~id_.is_in(terms.unique().implode())
+
+
+def select_members(graph: Statements, wanted: tuple[str, ...], side: str) -> Selection:
+    """The members of the wanted classes and their subclasses. A graph with no classes is whole."""
+    if not wanted:
+        return Selection(None, [], [])
+    values = graph.attributes.select(head="entity", relation="attribute", tail="value")
+    facts = pl.concat([graph.triples, values.drop_nulls()])
+    typed, hierarchy = (_with_relation(facts, words) for words in (_TYPE_WORDS, _SUBCLASS_WORDS))
+    if typed.is_empty():
+        return Selection(None, [], list(wanted))
+    every = pl.concat([typed["tail"], hierarchy["tail"]]).unique()
+    sizes = typed.unique().group_by(name=local_name(pl.col("tail"))).len()
+    largest = sizes.sort("len", "name", descending=[True, False])["name"].head(_LISTED).to_list()
+    classes = called(every, wanted)
+    if classes.is_empty():
+        names = " or ".join(map(repr, wanted))
+        raise InputError(
+            f"Unknown class: the {side} graph has no {names}. Its largest classes are "
+            f"{', '.join(largest)}. Repeat --type if the graphs name a class differently."
+        )
+    below = classes
+    while len(below):
+        is_new = pl.col("tail").is_in(below.implode()) & ~pl.col("head").is_in(classes.implode())
+        below = hierarchy.filter(is_new)["head"].unique()
+        classes = pl.concat([classes, below])
+    members = typed.filter(pl.col("tail").is_in(classes.implode()))["head"]
+    return Selection(
+        members, largest, [name for name in wanted if called(every, [name]).is_empty()]
+    )
+
+
+def _with_relation(facts: pl.DataFrame, words: tuple[str, ...]) -> pl.DataFrame:
+    return facts.filter(
+        pl.col("relation").is_in(called(facts["relation"].unique(), words).implode())
+    )

@@ -1,0 +1,1 @@
+"""The `train` stage: runs a model, and stores what it learned."""

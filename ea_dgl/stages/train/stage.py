@@ -1,0 +1,61 @@
+"""Runs a model on the graph, the features and the training and validation links."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ea_dgl.cache.artifact import Artifact, Summary, Workspace
+from ea_dgl.common.arrays import load_arrays
+from ea_dgl.common.errors import InputError
+from ea_dgl.models.registry import load_model
+from ea_dgl.stages.features import FEATURES_FILE
+from ea_dgl.stages.split.known import KnownLinks
+from ea_dgl.stages.train.stored import save_model
+from ea_dgl.train.device import choose_device
+from ea_dgl.train.exports import write_exports
+from ea_dgl.train.graphs import GraphPair, load_heterograph
+from ea_dgl.train.model import Need, Task
+
+_HOW_TO_SUPPLY: dict[Need, str] = {
+    "seeds": "Give known links with --seeds.",
+    "names": "Give both graphs a name attribute, with --left-attributes and --right-attributes.",
+    "attributes": "Give them with --left-attributes and --right-attributes.",
+}
+
+
+def train(
+    work: Workspace,
+    model: str,
+    settings: Mapping[str, Any],
+    device: str,
+    left: Artifact,
+    right: Artifact,
+    graph: Artifact,
+    features: Mapping[str, Artifact],
+    training: Artifact,
+    validation: Artifact,
+) -> Summary:
+    model_type = load_model(model)
+    links = KnownLinks.read(training, validation)
+    present: dict[Need, int] = {
+        "seeds": len(links.training),
+        "names": min(side.summary["named_entities"] for side in (left, right)),
+        "attributes": min(side.summary["attribute_values"] for side in (left, right)),
+    }
+    for need in model_type.needs:
+        if not present[need]:
+            raise InputError(f"The model '{model}' needs {need}. {_HOW_TO_SUPPLY[need]}")
+    task = Task(
+        graphs=GraphPair.from_heterograph(load_heterograph(graph.folder)),
+        features={kind: load_arrays(at.folder / FEATURES_FILE) for kind, at in features.items()},
+        seeds=links.training,
+        validation=links.validation,
+        rejected=links.rejected,
+        confirmed=links.confirmed,
+        device=choose_device(device),
+        checkpoints=work.checkpoints,
+        progress=work.progress,
+    )
+    trained = model_type(model_type.settings_type.model_validate(settings)).fit(task)
+    save_model(trained.scorer, trained.history, work.folder)
+    write_exports(trained.exports, {"left": left.folder, "right": right.folder}, work.folder)
+    return {"model": model, "device": task.device, **trained.summary}

@@ -1,0 +1,140 @@
+from itertools import count
+from types import SimpleNamespace
+
+import polars as pl
+import pyoxigraph
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+import ea_dgl
+from ea_dgl.cache.artifact import Workspace
+from ea_dgl.cli.app import app
+from ea_dgl.data_contracts import Matches
+from ea_dgl.data_contracts.merged import MergedEntities, MergedLinks, MergedTriples
+from ea_dgl.formats.graph_files import GraphFiles
+from ea_dgl.formats.link_files import LinkFiles
+from ea_dgl.formats.settings import IngestSettings
+from ea_dgl.results.merge.fuse import fuse
+from ea_dgl.results.merge.output import write_merged
+from ea_dgl.stages.ingest.stage import ingest
+from ea_dgl.stages.split.settings import SplitSettings
+from ea_dgl.stages.split.stage import training_links, validation_links
+
+PREFIX = "@prefix : <urn:x:> .\n"
+
+
+@pytest.fixture(scope="module")
+def fused(tmp_path_factory):
+    """Fuses two graphs, given as text, under the matches given."""
+    root, numbers = tmp_path_factory.mktemp("merge"), count()
+
+    def run(left, right, matches=(), **settings):
+        folder, made = root / str(next(numbers)), {}
+
+        def make(name, stage, *arguments):
+            (folder / name).mkdir(parents=True)
+            summary = stage(Workspace(folder / name, folder), *arguments)
+            made[name] = SimpleNamespace(folder=folder / name, summary=summary)
+
+        for side, text in [("left", left), ("right", right)]:
+            (root / side).write_text(text, "utf-8")
+            make(side, ingest, side, GraphFiles(triples=root / side), IngestSettings(**settings))
+        for name, stage in [("training", training_links), ("validation", validation_links)]:
+            make(name, stage, made["left"], made["right"], LinkFiles(), SplitSettings())
+        table = pl.DataFrame(list(matches), {"left": pl.String, "right": pl.String}, orient="row")
+        table = table.with_columns(score=0.9, left_name=None, right_name=None)
+        make("alignment", lambda work: Matches.write(table, work.folder))
+        return fuse(made.get)
+
+    return run
+
+
+def canonical(graph):
+    return {
+        (side, id_): to for side, id_, to in graph.entities.select("side", "id", "canonical").rows()
+    }
+
+
+def as_rdf(graph, folder):
+    write_merged(graph, folder, as_rdf=True)
+    quads = pyoxigraph.parse(path=folder / "graph.nt")
+    return {(quad.subject.value, quad.predicate.value, quad.object.value) for quad in quads}
+
+
+def test_linked_entities_take_the_left_iri_and_share_classes(fused, tmp_path):
+    left = PREFIX + ':a a :City ; :name "Köln"@de ; :note "1\\n\\"2\\"\\\\" .'
+    right = PREFIX + ':b a :City ; :name "Cologne"@en .'
+    graph = fused(left, right, [("urn:x:a", "urn:x:b")], names=False)
+    assert graph.triples["source"].to_list() == ["both"]
+    assert as_rdf(graph, tmp_path) == {
+        ("urn:x:a", "http://www.w3.org/1999/02/22-rdf-syntax-ns#type", "urn:x:City"),
+        ("urn:x:a", "urn:x:name", "Köln"),
+        ("urn:x:a", "urn:x:name", "Cologne"),
+        ("urn:x:a", "urn:x:note", '1\n"2"\\'),
+        ("urn:x:a", "http://www.w3.org/2002/07/owl#sameAs", "urn:x:b"),
+    }
+    assert '"Köln"@de' in (tmp_path / "graph.nt").read_text("utf-8")
+
+
+def test_nothing_is_fused_without_a_link(fused, tmp_path):
+    text = PREFIX + ":a :p [ :q 1 ] ."
+    graph = fused(text, text)
+    assert graph.entities["canonical"].n_unique() == 4
+    assert len(as_rdf(graph, tmp_path)) == 4
+
+
+def test_table_ids_become_iris(fused, tmp_path):
+    graph = fused("New York,5,<b>\n", "1,5,2\n", [("New York", "1")])
+    assert as_rdf(graph, tmp_path) >= {
+        ("urn:ea-dgl:left:New%20York", "urn:ea-dgl:left-relation:5", "urn:ea-dgl:left:%3Cb%3E"),
+        ("urn:ea-dgl:left:New%20York", "urn:ea-dgl:right-relation:5", "urn:ea-dgl:right:2"),
+    }
+
+
+def test_a_second_merge_replaces_only_its_own_files(fused, tmp_path):
+    graph = fused("1,r,2\n", "1,r,2\n")
+    write_merged(graph, tmp_path)
+    (tmp_path / "links.csv").write_text("edited")
+    write_merged(graph, tmp_path, as_rdf=True)
+    assert not (tmp_path / "triples.parquet").exists()
+    assert [path.read_text() for path in tmp_path.glob("*kept*")] == ["edited"]
+
+
+ids = st.sampled_from("1234")
+graphs = st.sets(st.tuples(ids, st.sampled_from("pq"), ids), min_size=1, max_size=6).map(sorted)
+
+
+@settings(max_examples=8, deadline=None, derandomize=True)
+@given(graphs, graphs, st.data())
+def test_no_triple_is_lost_and_only_links_fuse(fused, left, right, data):
+    heads = (st.sampled_from([row[0] for row in rows]) for rows in (left, right))
+    links = data.draw(st.dictionaries(*heads)).items()
+    graph = fused(*("\n".join(map(",".join, rows)) for rows in (left, right)), links)
+    to = canonical(graph)
+    assert set(graph.triples.drop("source").rows()) == {
+        (to[side, head], relation, to[side, tail])
+        for side, rows in [("left", left), ("right", right)]
+        for head, relation, tail in rows
+    }
+    assert len(set(to.values())) == len(to) - len(links)
+    for one, other in links:
+        first = min(twin for twin, partner in links if partner == other)
+        assert to["left", one] == to["right", other] == f"urn:ea-dgl:left:{first}"
+
+
+def test_the_command_on_a_real_run(small_pair, tmp_path):
+    answers = small_pair.gold.drop_nulls().head(2).with_columns(answer=pl.lit("yes"))
+    out = tmp_path / "out"
+    result = ea_dgl.align(**small_pair.tables(), answers=answers, out=out, progress=False)
+    said = CliRunner().invoke(app, ["merge", str(out)], catch_exceptions=False).output
+    links = MergedLinks.read(out / "merged")
+    counts = {"seed": len(small_pair.seeds), "answer": 2, "match": len(result.matches)}
+    assert dict(links["source"].value_counts().rows()) == counts
+    assert f"{len(links)} links" in said
+    entities = MergedEntities.read(out / "merged")
+    assert entities["canonical"].n_unique() == len(entities) - len(links)
+    sources = MergedTriples.read(out / "merged")["source"]
+    assert (sources != "right").sum() == len(small_pair.left)
+    assert (sources != "left").sum() == len(small_pair.right)

@@ -1,0 +1,86 @@
+from hashlib import md5
+from random import Random
+from string import ascii_letters
+from uuid import UUID
+
+import polars as pl
+import pytest
+
+from ea_dgl.stages.ingest.names import names_in_ids
+
+WORDS = {
+    "http://dbpedia.org/resource/Kim_Dae-jung": "Kim Dae-jung",
+    "http://dbpedia.org/resource/AC/DC": "AC/DC",
+    "http://dbpedia.org/resource/Apollo_11": "Apollo 11",
+    "http://example.org/places#S%C3%A3o_Paulo": "São Paulo",
+    "http://example.org/Lyon/": "Lyon",
+    "http://example.org/Ada#me": "Ada",
+    "<http://example.org/Oslo>": "Oslo",
+    "dbr:Paris": "Paris",
+    "Star Wars: Episode IV": "Star Wars: Episode IV",
+    "2008年夏季奥运会": "2008年夏季奥运会",
+    "京": "京",
+    "Москва": "Москва",
+    "القاهرة": "القاهرة",
+    "दिल्ली": "दिल्ली",
+}
+CODES = [
+    "Q42",
+    "L000123",
+    "person123",
+    "person_123",
+    "007",
+    "m.0dgw9r",
+    "http://www.wikidata.org/entity/Q42",
+    "http://example.org/things/17#id",
+    "urn:uuid:5a249996-dcfa-3eff-9f0e-a91fd1503ae4",
+    "urn:left:abcdefabcdefabcd",
+    "da39a3ee5e6b4b0d3255bfef95601890afd80709",
+    "_:anon",
+]
+random = Random(0)
+FAMILIES = {
+    "counter": lambda n: f"http://example.org/Shop_Item-{n}",
+    "counter in another script": lambda n: f"人物{n}",
+    "uuid": lambda n: str(UUID(int=random.getrandbits(128))),
+    "short hash": lambda n: md5(bytes([n])).hexdigest()[:6],
+    "random letters": lambda n: "".join(random.choices(ascii_letters, k=9)),
+    "same ending": lambda n: f"http://example.org/people/{n}/profile",
+}
+
+
+def test_words_are_names_and_codes_are_not():
+    ids = [*WORDS, *CODES]
+    assert dict(zip(ids, names_in_ids(pl.Series(ids)), strict=True)) == WORDS | dict.fromkeys(CODES)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_family_of_codes_gives_no_names(family):
+    assert names_in_ids(pl.Series(map(FAMILIES[family], range(200)))).count() == 0
+
+
+VALUES = """\
+Paris,http://www.w3.org/2000/01/rdf-schema#label,"Parigi"@it
+Paris,http://www.w3.org/2000/01/rdf-schema#label,"City of Paris"@en
+Paris,title,Capital
+Paris,nickname,Paname
+Q2,foaf:NAME,Lyon
+Q3,label,Q3
+"""
+
+
+def test_a_label_outranks_the_id(read):
+    names = read("Paris,near,Orly\n", attributes=VALUES).names
+    assert names == {"Paris": "City of Paris", "Orly": "Orly", "Q2": "Lyon", "Q3": None}
+
+
+def test_the_setting_says_which_attribute(read):
+    graph = read("Paris,near,Orly\n", attributes=VALUES, name_attribute="alias, Nickname")
+    assert (graph.names["Paris"], graph.names["Q2"]) == ("Paname", None)
+    assert graph.summary["missing_name_attributes"] == ["alias"]
+
+
+def test_names_off_hides_them_everywhere(read):
+    graph = read("Paris,near,Orly\n", attributes=VALUES, names=False)
+    assert set(graph.names.values()) == {None}
+    assert graph.values == {("Paris", "nickname", "Paname")}
