@@ -12,7 +12,7 @@ from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.scoring.table import UNSCORED, ScoreTable
 from ea_dgl.stages.report.stage import report
 
-from ..explain.hand_run import write_run
+from ..results.explain.hand_run import write_run
 
 
 def analysis_of(scores, matches=(), added=()):

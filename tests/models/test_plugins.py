@@ -111,7 +111,7 @@ def test_a_faulty_plugin_is_named(install, source, message):
 def test_names_cannot_be_taken_over(install):
     install({"paris": "plug:Mine", "Mine": "plug:Mine"}, {})
     install({"mine": "rival:Mine"}, {}, name="rival")
-    assert model_module("paris") == "ea_dgl.models.paris"
+    assert model_module("paris") == "ea_dgl.models.paris.model"
     assert model_names().count("mine") == 1
     with pytest.raises(ea_dgl.InputError, match="plug:Mine and rival:Mine"):
         model_module("mine")

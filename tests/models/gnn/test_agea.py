@@ -4,7 +4,7 @@ from ea_dgl.models.gnn.agea.reliability import Reliability
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.train.joint import JointGraph
 
-from ..train.by_hand import graph_of, listed, one_relation, task_of
+from ...train.by_hand import graph_of, listed, one_relation, task_of
 
 
 def test_edge_weights_follow_the_paper():

@@ -3,7 +3,7 @@ from torch.nn.functional import normalize
 
 from ea_dgl.models.gnn.dcea.decision_fusion import fuse, tune_weights
 
-from ..train.by_hand import graph_of, task_of
+from ...train.by_hand import graph_of, task_of
 
 
 def test_decision_fusion_trusts_the_view_that_ranks_validation_links_right():

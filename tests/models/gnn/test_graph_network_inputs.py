@@ -5,7 +5,7 @@ import pytest
 
 from ea_dgl.models.registry import load_model
 
-from ..train.by_hand import graph_of, rows, task_of
+from ...train.by_hand import graph_of, rows, task_of
 
 CHAIN, BARE = graph_of(3, [(0, 0, 1), (1, 0, 2)], [(0, 0, 0)]), graph_of(3)
 FEATURES = {

@@ -13,7 +13,7 @@ from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.train.graphs import GraphPair
 from ea_dgl.train.joint import JointGraph
 
-from ..train.by_hand import graph_of, rows, shaken, task_of
+from ...train.by_hand import graph_of, rows, shaken, task_of
 
 NONE = rows()
 TRIPLES = np.array([[0, 0, 1], [0, 0, 2], [0, 1, 1], [2, 1, 3], [3, 0, 4], [4, 1, 1]])

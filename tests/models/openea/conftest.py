@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from ..train.by_hand import graph_of, task_of
+from ...train.by_hand import graph_of, task_of
 
 
 @pytest.fixture(autouse=True)

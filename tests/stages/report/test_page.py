@@ -11,7 +11,7 @@ from ea_dgl.cache.artifact import Workspace
 from ea_dgl.stages.report.scores import at_thresholds
 from ea_dgl.stages.report.stage import percent, report
 
-from ..explain.hand_run import ENTITIES, NAMES, RANKING, write_run
+from ...results.explain.hand_run import ENTITIES, NAMES, RANKING, write_run
 
 GOLD = [("ann", "DAN", 2), ("dan", "EVE1", 3), ("eve", None, None)]
 
