@@ -18,10 +18,11 @@ class _FilesByVersion(CompileResultCacheImpl):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._version = code_version(function.__module__)[:16]
-        super().__init__(function)
+        super().__init__(function)  # type: ignore[no-untyped-call]
 
     def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        return str(super().get_filename_base(f"{fullname}-{self._version}", abiflags))
+        name = f"{fullname}-{self._version}"
+        return str(super().get_filename_base(name, abiflags))  # type: ignore[no-untyped-call]
 
 
 class _Cache(FunctionCache):
@@ -35,7 +36,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
         dispatcher = njit(nogil=True, **options)(function)
         # With no folder to write to, each process compiles for itself.
         with suppress(RuntimeError):
-            dispatcher._cache = _Cache(function)
+            dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
         return cast(Function, dispatcher)
 
     return decorate
