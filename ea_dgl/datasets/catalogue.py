@@ -35,9 +35,10 @@ _OPENEA = Archive(
     _OPENEA_PAPER,
 )
 # The checksum is that in PyKEEN, src/pykeen/datasets/ea/openea.py.
+# figshare's main host answers scripts with an empty page; this one serves the same files.
 _OPENEA_2 = Archive(
     "OpenEA_dataset_v2.0.zip",
-    "https://figshare.com/ndownloader/files/34234391",
+    "https://ndownloader.figshare.com/files/34234391",
     "sha512:c1589f185f86e05c497de147b4d6c243c66775cb4b50c6b41ecc71b36cfafb4c"
     "9f86fbee94e1e78a7ee056dd69df1ce3fc210ae07dc64955ad2bfda7450545ef",
     _OPENEA_PAPER,

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pooch
 from platformdirs import user_cache_path
-from requests import RequestException
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.datasets.catalogue import DATASETS, Archive
@@ -42,17 +41,19 @@ def _fetch(archive: Archive, mirror: str | None, folder: Path) -> Path:
     # Pooch knows no Git ids. It drops the file if its downloader raises.
     def checked_transfer(url: str, draft: str, registry: object) -> None:
         transfer(url, draft, registry)
-        _check(Path(draft), archive, url)
+        _check(Path(draft), archive, "the answer")
 
     registry = pooch.Pooch(kept.parent, "", {kept.name: None}, {kept.name: address})
     if kept.exists():
         raise InputError("its checksum is wrong. Remove it, to download it again.", kept)
     try:
         return Path(registry.fetch(kept.name, downloader=checked_transfer))
-    except RequestException as error:
+    # These cover the errors of requests, a full disk, a malformed address and a wrong checksum.
+    # A host that turns scripts away may answer with a page, which only the checksum shows.
+    except (OSError, ValueError) as error:
         raise InputError(
-            f"Could not download {address}: {error}. If you can get {archive.file_name} in another "
-            "way, give its path or address with --from."
+            f"Could not download {address}: {str(error).rstrip('.')}. If you can get "
+            f"{archive.file_name} in another way, give its path or address with --from."
         ) from None
 
 

@@ -140,6 +140,21 @@ def test_a_broken_transfer_can_be_repeated(publish, server, tmp_path):
     assert "ent_links" in written(tmp_path / OPENEA)
 
 
+@pytest.mark.parametrize("page", [b"", b"<html>Are you a robot?</html>"])
+def test_a_page_in_place_of_the_archive_names_the_other_way(page, publish, server, tmp_path):
+    publish(OPENEA)
+    server.content = page
+    with pytest.raises(InputError, match=r"Could not download .* is not the published .*--from"):
+        download(OPENEA)
+    assert written(tmp_path) == set()
+
+
+@pytest.mark.parametrize("address", ["htp://127.0.0.1/archive", "http://[127.0.0.1/archive"])
+def test_a_malformed_address_names_the_other_way(address):
+    with pytest.raises(InputError, match=r"Could not download .*--from"):
+        download(OPENEA, "--from", address)
+
+
 def test_a_copy_on_disk_is_checked_too(publish, server, tmp_path):
     publish(DBP15K)
     (tmp_path / "copy").write_bytes(server.content)
