@@ -21,6 +21,7 @@ from ea_dgl.cache.layout import (
 from ea_dgl.cache.ledger import Lease, Ledger
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.common.digests import digest_folder
+from ea_dgl.common.private_folder import keep_private_folder_in
 
 
 class InputChangedError(RuntimeError):
@@ -36,6 +37,7 @@ class Store:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        keep_private_folder_in(root)
         self._ledger = Ledger(root)
         self._lease: Lease | None = None
         self._leasing = Lock()

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from numba import njit
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, InTreeCacheLocator, NullCache
 
 from ea_dgl.common.code_version import code_version
+from ea_dgl.common.private_folder import private_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,14 +31,50 @@ class _Cache(FunctionCache):
     _impl_class = _FilesByVersion
 
 
+class _PrivateLocator(InTreeCacheLocator):
+    def __init__(self, function: Callable[..., Any], source: str) -> None:
+        super().__init__(function, source)  # type: ignore[no-untyped-call]
+        subfolder = self.get_suitable_cache_subpath(source)  # type: ignore[no-untyped-call]
+        self._cache_path = str(private_folder() / subfolder)
+
+
+class _PrivateFiles(_FilesByVersion):
+    _locator_classes = [_PrivateLocator]  # noqa: RUF012
+
+
+class _PrivateCache(FunctionCache):
+    _impl_class = _PrivateFiles
+
+
+class _UnderJobCache(NullCache):
+    """For a read-only install with no writable home, as in a container.
+
+    The folder is looked up when the function is compiled, as no job is known at import. Without
+    a safe and writable one, each process compiles for itself.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._open: Callable[[], Any] = partial(_PrivateCache, function)
+
+    def load_overload(self, sig: object, target_context: object) -> Any:
+        with suppress(OSError, RuntimeError):
+            return self._open().load_overload(sig, target_context)
+        return None
+
+    def save_overload(self, sig: object, cres: object) -> None:
+        with suppress(OSError, RuntimeError):
+            self._open().save_overload(sig, cres)
+
+
 def compiled(**options: Any) -> Callable[[Function], Function]:
     """`numba.njit`, cached and without Python's lock."""
 
     def decorate(function: Function) -> Function:
         dispatcher = njit(nogil=True, **options)(function)
-        # With no folder to write to, each process compiles for itself.
-        with suppress(RuntimeError):
+        try:
             dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        except RuntimeError:  # Numba can write to none of its usual folders.
+            dispatcher._cache = _UnderJobCache(function)
         return cast(Function, dispatcher)
 
     return decorate
