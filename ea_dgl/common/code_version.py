@@ -1,6 +1,7 @@
 """The version of the code behind an artifact: a hash of its modules and all they import."""
 
 import re
+import sys
 import time
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from ea_dgl.common.digests import digest_file, digest_json
 from ea_dgl.common.imports import imports_in
 from ea_dgl.common.plugins import installation, plugin_files
 
-_ROOT = Path(__file__).parents[2]
+_FOLDERS = [Path(folder) for folder in sys.modules["ea_dgl"].__path__]
 _MENTION = re.compile(r"\bea_dgl(?:\.\w+)+")
 _LOADED_AT = time.time_ns()
 _THIS_PROCESS = uuid4().hex
@@ -44,11 +45,14 @@ def _is_ours(module: str) -> bool:
 
 @cache
 def _files_of(module: str) -> list[Path]:
-    base = _ROOT.joinpath(*module.split("."))
-    if (base / "__init__.py").is_file():
-        templates = sorted(path for path in base.glob("templates/**/[!.]*") if path.is_file())
-        return [base / "__init__.py", *templates]
-    return [path for path in [base.with_suffix(".py")] if path.is_file()]
+    for folder in _FOLDERS:
+        base = folder.joinpath(*module.split(".")[1:])
+        if (base / "__init__.py").is_file():
+            templates = sorted(path for path in base.glob("templates/**/[!.]*") if path.is_file())
+            return [base / "__init__.py", *templates]
+        if base.with_suffix(".py").is_file():
+            return [base.with_suffix(".py")]
+    return []
 
 
 @cache

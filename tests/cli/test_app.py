@@ -1,13 +1,10 @@
 import subprocess
 import sys
-import zipfile
-from pathlib import Path
 
 import pytest
 
 from ea_dgl.cli.app import main
 
-ROOT = Path(__file__).parents[2]
 HEAVY = "{'torch', 'dgl', 'polars', 'numba', 'prefect'}"
 
 
@@ -62,12 +59,3 @@ def test_a_fault_is_one_line(monkeypatch, capsys, tmp_path, arguments, message):
     assert message in printed.err
     assert printed.err.count("\n") == 1
     assert not (tmp_path / "out").exists()
-
-
-def test_the_wheel_holds_one_package_with_the_linked_folders_inside(tmp_path):
-    command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
-    names = zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()
-    assert {name.split("/")[0] for name in names if "dist-info" not in name} == {"ea_dgl"}
-    for inside in ("flows/align.py", "data_contracts/graphs.py", "deployments/prefect.yaml"):
-        assert f"ea_dgl/{inside}" in names

@@ -1,6 +1,7 @@
 import os
 import time
 from importlib import import_module
+from unittest.mock import patch
 
 import grimp
 import pytest
@@ -42,8 +43,9 @@ def package(tmp_path):
 def start_process(package):
     """What a new process would see: `code_version` with nothing remembered."""
     module = import_module("ea_dgl.common.code_version")
-    scope = {"__file__": str(package / "common" / "code_version.py")}
-    exec(module.__loader__.get_code(module.__name__), scope)
+    scope = {}
+    with patch("ea_dgl.__path__", [str(package)]):
+        exec(module.__loader__.get_code(module.__name__), scope)
     return lambda: scope["code_version"]("ea_dgl.stage")
 
 
