@@ -20,15 +20,21 @@ from ea_dgl.stages.train.stored import load_history, load_scorer
 from ea_dgl.train.settings import TrainingSettings
 
 EPOCHS = 4
+# Every other model must use the shared trainer, and the shared kernels of message passing.
+WITHOUT_TRAINER = {"pairgraph", "paris"}
+WITHOUT_KERNELS = {
+    *("attre", "bootea", "gmnn", "imuse", "iptranse", "kdcoe"),
+    *("mtranse", "multike", "paris", "rsn4ea", "sea"),
+}
 
 
 class KilledError(Exception):
     pass
 
 
-@pytest.fixture(scope="module", params=model_names())
-def name(request):
-    return request.param
+def for_every_model(but=()):
+    names = [name for name in model_names() if name not in but]
+    return pytest.mark.parametrize("name", names)
 
 
 @pytest.fixture(scope="module")
@@ -37,10 +43,6 @@ def options(tmp_path_factory):
     folder = tmp_path_factory.mktemp("contract")
     pair = generate_pair(150, triples_per_entity=5, missing_edges=0.1, seed_share=0.4)
     return pair.write(folder / "input") | {"cache": folder / "cache", "device": "cpu"}
-
-
-def uses_the_trainer(name):
-    return issubclass(load_model(name).settings_type, TrainingSettings)
 
 
 def train(name, options, progress=lambda done, total: None):
@@ -66,7 +68,18 @@ class FirstRun:
 
 
 @pytest.fixture(scope="module")
-def first_run(name, options):
+def first_runs():
+    return {}
+
+
+@pytest.fixture
+def first_run(name, options, first_runs):
+    if name not in first_runs:
+        first_runs[name] = run_first(name, options)
+    return first_runs[name]
+
+
+def run_first(name, options):
     scorers, save = [], train_stage.save_model
 
     def save_and_keep(scorer, *rest):
@@ -84,32 +97,35 @@ def first_run(name, options):
     return FirstRun(model.manifest.files, scorers[0], loaded, history, chooser.called)
 
 
+@for_every_model()
 def test_declares_itself(name):
     model = load_model(name)
     assert model.paper
+    assert issubclass(model.settings_type, TrainingSettings) == (name not in WITHOUT_TRAINER)
     assert all(field.description for field in model.settings_type.model_fields.values())
 
 
+@for_every_model()
 def test_learns_with_its_defaults(name, options):
     result = ea_dgl.align(**options, model=name)
     # Chance is about 0.01.
     assert result.metrics["test_candidates"]["hits@1"] > 0.2
     assert result.matches["left"].is_unique().all()
     assert result.candidates["score"].is_finite().all()
-    if uses_the_trainer(name):
+    if name not in WITHOUT_TRAINER:
         losses = [row["loss"] for row in load_history(result.record.artifact("model").folder)]
         assert min(losses) < losses[0]
 
 
+@for_every_model()
 def test_repeats_under_a_seed(name, options, first_run):
     again = train(name, options)
     shutil.rmtree(again.folder)
     assert again.manifest.files == first_run.files
 
 
+@for_every_model(but=WITHOUT_TRAINER)
 def test_resumes_as_if_never_killed(name, options, first_run):
-    if not uses_the_trainer(name):
-        pytest.skip("keeps no checkpoints")
     before, after = [], []
 
     def kill_halfway(done, total):
@@ -125,9 +141,13 @@ def test_resumes_as_if_never_killed(name, options, first_run):
     assert resumed.manifest.files == first_run.files
 
 
+@for_every_model()
+def test_passes_messages_through_the_shared_kernels(name, first_run):
+    assert first_run.passed_messages == (name not in WITHOUT_KERNELS)
+
+
+@for_every_model(but=WITHOUT_KERNELS)
 def test_trains_alike_on_the_kernels_that_a_gpu_may_use(name, options, first_run, monkeypatch):
-    if not first_run.passed_messages:
-        pytest.skip("uses no kernels")
     monkeypatch.setattr(ops, "kernels_for", lambda device: TorchKernels)
     model = train(name, options)
     history = load_history(model.folder)
@@ -138,6 +158,7 @@ def test_trains_alike_on_the_kernels_that_a_gpu_may_use(name, options, first_run
         np.testing.assert_allclose([ours[c] for c in curves], [theirs[c] for c in curves], 0.01)
 
 
+@for_every_model()
 def test_scores_the_same_once_saved_and_loaded(first_run):
     left, right = np.arange(0, 100, 2), np.arange(120)
     pairs = first_run.scorer.best(left, right, 10)
@@ -160,6 +181,7 @@ def test_names_the_input_that_it_lacks(model, need, options):
         ea_dgl.align(**options | dict.fromkeys([*supplying, "gold"]), model=model)
 
 
+@for_every_model()
 def test_copes_with_tiny_graphs_of_one_seed(name, tmp_path):
     def graph(side):
         a, b, c, lone = (f"{side}{number}" for number in range(4))
