@@ -30,7 +30,7 @@ from ea_dgl.flows.server import Address, running_server
 from ea_dgl.pipeline.record import RunRecord
 
 PYTHON, COMMAND, FLOW = INTERFACES = ("Python", "Command line", "Flow")
-SHAPE = {"triples_per_entity": 7, "typos": 0.5, "named": 0.6, "unmatched": 0.25, "seed": 11}
+SHAPE = {"triples_per_entity": 7, "typos": 0.5, "named": 0.6, "unmatched": 0.25, "random_seed": 11}
 
 
 class Time(NamedTuple):

@@ -91,7 +91,7 @@ def main() -> None:
         runs = []
         for split in range(options.splits):
             if name.isdigit():
-                pair = generate_pair(int(name), triples_per_entity=5, seed=split)
+                pair = generate_pair(int(name), triples_per_entity=5, random_seed=split)
             else:
                 pair = make_task(options.data, TASKS[name], split)
             with TemporaryDirectory() as scratch:

@@ -1,7 +1,7 @@
 """The flow behind `ea-dgl benchmark`: one task per cell, here or on a Dask cluster."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from typing import Any
@@ -14,18 +14,18 @@ from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 
 from ea_dgl.benchmark.cell import Outcome, run_cell
-from ea_dgl.benchmark.cluster import CONNECT_SECONDS, awaited, connecting_to
-from ea_dgl.benchmark.display import LEGEND, boards
+from ea_dgl.benchmark.cluster import CellRunner, Submit
 from ea_dgl.benchmark.grid import Cell
-from ea_dgl.benchmark.plots import draw_studies
+from ea_dgl.benchmark.pages import Markup, analyses_page, leaderboard_page
+from ea_dgl.benchmark.plots import Plot, draw_studies
 from ea_dgl.benchmark.results import Results
-from ea_dgl.benchmark.run import CellWatcher, conclude, prepare
-from ea_dgl.benchmark.sections import ANALYSES_LEGEND, sections
+from ea_dgl.benchmark.run import CellWatcher, run_sweep
+from ea_dgl.benchmark.sections import sections
 from ea_dgl.benchmark.sweep import Sweep
+from ea_dgl.flows import markdown
 from ea_dgl.flows.faults import failing_plainly
 from ea_dgl.flows.jobs import absolute
-from ea_dgl.flows.markdown import bullets, image, table
-from ea_dgl.flows.story import show
+from ea_dgl.flows.ui_artifacts import show
 from ea_dgl.pipeline.job import Job
 
 watcher: ContextVar[CellWatcher] = ContextVar("cell_watcher", default=lambda *_: None)
@@ -45,19 +45,12 @@ def _run_name() -> str:
 @flow(name="ea-dgl-benchmark", flow_run_name=_run_name, persist_result=False)
 @failing_plainly
 def benchmark(sweep: Sweep) -> Results:
-    """Compare models and settings over data sets, folds and seeds."""
-    sweep = sweep.with_paths(absolute)
-    cells = prepare(sweep)
-    if sweep.scheduler:
-        outcomes = _on_cluster(cells, sweep.scheduler, sweep.timeout)
-    else:
-        states = (_task(cell)(cell.job, sweep.timeout, return_state=True) for cell in cells)
-        outcomes = (_outcome(state) for state in states)
-    results = conclude(sweep, cells, outcomes, _watch)
-    show("leaderboard", _page(results))
-    show("analyses", _analyses_page(results))
+    """Compare models and settings over data sets, folds and random seeds."""
+    results = run_sweep(sweep.with_paths(absolute), _watch, _TaskRunner)
+    show("leaderboard", leaderboard_page(results, draw_studies(results), _UiMarkup()))
+    show("analyses", analyses_page(sections(results), _UiMarkup()))
     if results.failures:
-        get_run_logger().warning("%d of %d cells failed.", len(results.failures), len(cells))
+        get_run_logger().warning("Cells that failed: %d.", len(results.failures))
     return results
 
 
@@ -89,33 +82,30 @@ def _outcome(ended: State[Any] | PrefectFuture[Any]) -> Outcome:
     return outcome
 
 
-def _on_cluster(cells: Sequence[Cell], scheduler: str, timeout: float | None) -> Iterator[Outcome]:
-    with ExitStack() as stack:
-        with connecting_to(scheduler):
-            from prefect_dask.task_runners import DaskTaskRunner
+class _TaskRunner(CellRunner):
+    def run(self, cell: Cell) -> Outcome:
+        return _outcome(_task(cell)(cell.job, self.timeout, return_state=True))
 
-            runner = DaskTaskRunner(address=scheduler, client_kwargs={"timeout": CONNECT_SECONDS})
-            workers = stack.enter_context(runner).client.nthreads()
-        get_run_logger().info("%d cells for %d workers.", len(cells), len(workers))
-        futures = [
-            runner.submit(_task(cell), {"job": cell.job, "timeout": timeout}) for cell in cells
-        ]
-        for future in futures:
-            yield awaited(partial(_outcome, future))
+    @contextmanager
+    def connect(self, scheduler: str, seconds: float) -> Iterator[Submit]:
+        from prefect_dask.task_runners import DaskTaskRunner
 
-
-def _analyses_page(results: Results) -> Iterator[str]:
-    yield ANALYSES_LEGEND
-    for section in sections(results):
-        yield f"### {section.title}\n\n{section.note}"
-        yield table(section.table.columns, section.table.rows())
-        yield from (image(plot.svg, plot.title) for plot in section.plots)
+        with DaskTaskRunner(address=scheduler, client_kwargs={"timeout": seconds}) as runner:
+            get_run_logger().info("The cluster has %d workers.", len(runner.client.nthreads()))
+            yield lambda cell: partial(
+                _outcome, runner.submit(_task(cell), {"job": cell.job, "timeout": self.timeout})
+            )
 
 
-def _page(results: Results) -> Iterator[str]:
-    rows = [(board, row) for board in boards(results) for row in board.rows]
-    yield table(["data set", *rows[0][0].header], ([board.dataset, *row] for board, row in rows))
-    yield LEGEND
-    yield from (image(plot.svg, plot.title) for plot in draw_studies(results))
-    for title, items in results.remarks.items():
-        yield f"### {title}\n\n{bullets(items)}"
+class _UiMarkup(Markup):
+    def heading(self, text: str, *, from_user: bool = False) -> str:
+        return markdown.heading(text)
+
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[str]], names: int) -> str:
+        return markdown.table(header, rows)
+
+    def image(self, plot: Plot) -> str:
+        return markdown.image(plot.svg, plot.title)
+
+    def bullets(self, items: Sequence[str]) -> str:
+        return markdown.bullets(items)

@@ -9,6 +9,10 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 
+def heading(text: str) -> str:
+    return f"<h3>{_text(text)}</h3>"
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     head = f"<tr>{_each('th', header)}</tr>"
     body = "".join(f"<tr>{_each('td', row)}</tr>" for row in rows)

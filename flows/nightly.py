@@ -12,7 +12,7 @@ from ea_dgl.flows.faults import failing_plainly
 from ea_dgl.flows.jobs import absolute, checked, name_run, output_folder
 from ea_dgl.flows.records import attach_record
 from ea_dgl.flows.stages import perform_stages, run_task
-from ea_dgl.flows.story import tell_changes
+from ea_dgl.flows.ui_artifacts import log_changes
 from ea_dgl.pipeline.disk import writing_to
 from ea_dgl.pipeline.job import make_job
 from ea_dgl.pipeline.record import RunRecord
@@ -50,7 +50,7 @@ def _publish(run: Run, out: Path, max_loss: float) -> tuple[RunRecord, bool]:
     with writing_to(out):
         outcome = release(run, out, max_loss)
     attach_record(outcome.record, outcome.kept_in)
-    tell_changes(outcome.record, outcome.kept_in)
+    log_changes(outcome.record, outcome.kept_in)
     if outcome.refusal:
         raise InputError(outcome.refusal)
     verdict = "Unchanged" if outcome.unchanged else "Published"

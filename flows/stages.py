@@ -12,7 +12,7 @@ from prefect.states import Completed
 
 from ea_dgl.flows.faults import RETRY_DELAYS, failing_plainly, may_pass
 from ea_dgl.flows.progress import LiveProgress
-from ea_dgl.flows.story import tell_stage
+from ea_dgl.flows.ui_artifacts import log_stage
 from ea_dgl.pipeline.job import STAGE_NAMES, StageName
 from ea_dgl.pipeline.run import Run, Watcher
 
@@ -67,5 +67,5 @@ def _perform(run: Run, stage: StageName) -> tuple[None, bool]:
     watch(stage, 0, 1)
     cached = run.perform(stage, progress).cached
     live.finish()
-    tell_stage(run, stage)
+    log_stage(run, stage)
     return None, cached

@@ -1,4 +1,4 @@
-"""Models x data sets x folds or seeds x settings, and their leaderboard."""
+"""Runs many models, data sets, folds, random seeds and settings, and compares the results."""
 
 from ea_dgl.benchmark.run import benchmark
 

@@ -1,4 +1,4 @@
-"""Runs one job in processes of its own, so that its memory is its own and its death harms none."""
+"""Runs one job in processes of its own, to measure its memory and to contain a crash."""
 
 import os
 import signal
@@ -66,7 +66,7 @@ class Outcome(BaseModel, extra="forbid"):
         return f"{hits}{self.cost.seconds:.1f} s{' (from the cache)' if self.cached else ''}"
 
 
-class Turn(BaseModel):
+class CellPart(BaseModel):
     """One process's part of a cell."""
 
     job: Job
@@ -75,25 +75,25 @@ class Turn(BaseModel):
     trained: bool = False
 
 
-ANSWER: TypeAdapter[Turn | Outcome] = TypeAdapter(Turn | Outcome)
+ANSWER: TypeAdapter[CellPart | Outcome] = TypeAdapter(CellPart | Outcome)
 
 
 def run_cell(job: Job, timeout: float | None = None) -> Outcome:
     """Take the job as far as `evaluate`. A failure of any kind is an outcome too."""
     started = time.monotonic()
-    state: Turn | Outcome = Turn(job=job.anchored(Path.cwd()))
+    state: CellPart | Outcome = CellPart(job=job.anchored(Path.cwd()))
     try:
-        while isinstance(state, Turn):
+        while isinstance(state, CellPart):
             state = _in_new_process(state, timeout and started + timeout - time.monotonic())
     except TimeoutExpired:
         return Outcome(error=f"Stopped at the time limit of {timeout:g} s.")
     return state
 
 
-def _in_new_process(turn: Turn, timeout: float | None) -> Turn | Outcome:
+def _in_new_process(part: CellPart, timeout: float | None) -> CellPart | Outcome:
     with TemporaryDirectory(prefix="ea-dgl-cell-") as scratch:
-        request, answer, log = (Path(scratch, name) for name in ("turn", "answer", "log"))
-        request.write_text(turn.model_dump_json(), "utf-8")
+        request, answer, log = (Path(scratch, name) for name in ("part", "answer", "log"))
+        request.write_text(part.model_dump_json(), "utf-8")
         command = [sys.executable, "-P", "-m", f"{__package__}.cell_process", scratch]
         # Dask sets this for its workers. It changes malloc's ways, and so a cell's time and memory.
         env = {name: text for name, text in os.environ.items() if name != "MALLOC_TRIM_THRESHOLD_"}

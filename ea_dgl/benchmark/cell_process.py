@@ -3,52 +3,53 @@
 import os
 import sys
 import traceback
+from collections.abc import Mapping
 from pathlib import Path
 from threading import Thread
 
-from ea_dgl.benchmark.cell import Outcome, Tested, Turn
+from ea_dgl.benchmark.cell import CellPart, Outcome, Tested
 from ea_dgl.benchmark.cost import Cost, Meter
 from ea_dgl.cache.artifact import Artifact, notices_in
-from ea_dgl.cache.store import Store
 from ea_dgl.common.collector import spare_the_collector
 from ea_dgl.common.errors import InputError
 from ea_dgl.evaluation.record import Analysis
-from ea_dgl.pipeline.chain import Chain
 from ea_dgl.pipeline.job import STAGE_NAMES
-from ea_dgl.pipeline.plan import make_plan
-from ea_dgl.pipeline.sources import find_sources
+from ea_dgl.pipeline.run import Obtain, Run
 
 _MEASURED = ("features", "train", "align")
 
 
-def perform(turn: Turn, store: Store) -> Turn | Outcome:
-    """Go on until a stage is due to be measured in a process that has built something else.
+def perform(part: CellPart) -> CellPart | Outcome:
+    """Run the stages up to `evaluate`, or hand the rest of them to a new process.
 
-    Memory left over from that would count for whichever cell happened to build what cells share.
+    A measured stage needs a process that has built nothing else. The memory left over from that
+    would count against whichever cell happened to build the artifacts that cells share.
     """
-    job = turn.job
-    artifacts: dict[str, Artifact] = {}
-    chain = Chain(job, make_plan(job, store), find_sources(job), artifacts)
-    meter = Meter(store)
-    due = STAGE_NAMES[STAGE_NAMES.index(turn.start) :]
-    redone = set(STAGE_NAMES[STAGE_NAMES.index(job.rerun) :] if job.rerun else ()) & set(due)
+    job = part.job
+    # The stages before `part.start` were already rerun by an earlier process.
+    rerun = job.rerun and max(job.rerun, part.start, key=STAGE_NAMES.index)
     built: set[str] = set()
-    for stage in STAGE_NAMES[: STAGE_NAMES.index("report")]:
-        # Splitting leaves next to nothing behind, and every fold would pay a process for it.
-        if stage in _MEASURED and stage in due[1:] and built - {"split"}:
-            return Turn(job=job, start=stage, trained="train" in built)
-        obtain = meter.obtain if stage in _MEASURED else store.obtain
-        for name, recipe in chain.recipes(stage).items():
-            artifacts[name], cached = obtain(recipe, rebuild=stage in redone)
-            if not cached:
+    with Run(job.model_copy(update={"rerun": rerun, "out": None})) as run:
+        meter = Meter(run.store)
+        for stage in STAGE_NAMES[: STAGE_NAMES.index("report")]:
+            is_new = STAGE_NAMES.index(stage) > STAGE_NAMES.index(part.start)
+            # Splitting leaves next to nothing behind, and every fold would pay a process for it.
+            if stage in _MEASURED and is_new and built - {"split"}:
+                return CellPart(job=job, start=stage, trained="train" in built)
+            obtain: Obtain = meter.obtain if stage in _MEASURED else run.store.obtain
+            if not run.perform(stage, one_by_one=obtain).cached:
                 built.add(stage)
+        return _outcome(run.artifacts, meter, trained=part.trained or "train" in built)
+
+
+def _outcome(artifacts: Mapping[str, Artifact], meter: Meter, trained: bool) -> Outcome:
     analysis = Analysis.read(artifacts["metrics"].folder) if "metrics" in artifacts else None
     return Outcome(
         metrics=artifacts["metrics"].summary if "metrics" in artifacts else None,
         cost=Cost.of_steps(meter.costs),
         analysis=analysis,
         tested=Tested.of(artifacts, analysis.found) if analysis else None,
-        cached=not (turn.trained or "train" in built),
+        cached=not trained,
         notices=notices_in(artifact.summary for artifact in artifacts.values()),
     )
 
@@ -62,10 +63,9 @@ def _end_with_parent() -> None:
 def main(folder: Path) -> None:
     spare_the_collector()
     Thread(target=_end_with_parent, daemon=True).start()
-    turn = Turn.model_validate_json((folder / "turn").read_bytes())
+    part = CellPart.model_validate_json((folder / "part").read_bytes())
     try:
-        with Store(turn.job.cache_root) as store:
-            answer = perform(turn, store)
+        answer = perform(part)
     except InputError as error:
         answer = Outcome(error=str(error))
     except Exception as error:

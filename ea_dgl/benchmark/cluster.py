@@ -1,47 +1,57 @@
-"""Spreads cells over a Dask cluster."""
+"""Runs cells on this machine, or spreads them over a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
+from typing import TypeAlias
 
 from ea_dgl.benchmark.cell import Outcome, run_cell
 from ea_dgl.benchmark.grid import Cell
 from ea_dgl.common.errors import InputError
 
 CONNECT_SECONDS = 10
+Submit: TypeAlias = Callable[[Cell], Callable[[], Outcome]]
+"""Sends a cell to the cluster, and gives the function that waits for its outcome."""
 
 
-@contextmanager
-def connecting_to(scheduler: str) -> Iterator[None]:
-    """Wraps the import of Dask and the connection, and explains the failure of either."""
-    if not find_spec("prefect_dask"):
-        raise InputError("A scheduler needs Dask. In the clone: pip install '.[dask]'")
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot use the Dask scheduler at {scheduler}: {error}.") from None
+class CellRunner:
+    """A flow overrides `run` and `connect`, so that each cell is a Prefect task."""
 
+    def __init__(self, timeout: float | None) -> None:
+        self.timeout = timeout
 
-def awaited(result: Callable[[], Outcome]) -> Outcome:
-    """A cell that its workers did not survive is one more failed cell."""
-    try:
-        return result()
-    except Exception as error:
-        return Outcome(error=f"{type(error).__name__}: {error}")
+    def outcomes(self, cells: Sequence[Cell], scheduler: str | None) -> Iterator[Outcome]:
+        """In the cells' order."""
+        return self._on_cluster(cells, scheduler) if scheduler else map(self.run, cells)
 
+    def run(self, cell: Cell) -> Outcome:
+        return run_cell(cell.job, self.timeout)
 
-def run_on_cluster(
-    cells: Sequence[Cell], scheduler: str, timeout: float | None
-) -> Iterator[Outcome]:
-    """Without Prefect. The outcomes come in the cells' order."""
-    with connecting_to(scheduler):
+    @contextmanager
+    def connect(self, scheduler: str, seconds: float) -> Iterator[Submit]:
         from distributed import Client
 
-        client = Client(  # type: ignore[no-untyped-call]
-            scheduler, timeout=CONNECT_SECONDS, set_as_default=False
-        )
-    with client:
-        run = partial(run_cell, timeout=timeout)
-        for future in [client.submit(run, cell.job, pure=False) for cell in cells]:
-            yield awaited(future.result)
+        with Client(  # type: ignore[no-untyped-call]
+            scheduler, timeout=seconds, set_as_default=False
+        ) as client:
+            yield lambda cell: client.submit(run_cell, cell.job, self.timeout, pure=False).result
+
+    def _on_cluster(self, cells: Sequence[Cell], scheduler: str) -> Iterator[Outcome]:
+        if not find_spec("prefect_dask"):
+            raise InputError("A scheduler needs Dask. In the clone: pip install '.[dask]'")
+        with ExitStack() as stack:
+            try:
+                submit = stack.enter_context(self.connect(scheduler, CONNECT_SECONDS))
+            except (OSError, ValueError) as error:
+                problem = f"Cannot use the Dask scheduler at {scheduler}: {error}."
+                raise InputError(problem) from None
+            for wait in [submit(cell) for cell in cells]:
+                yield _awaited(wait)
+
+
+def _awaited(wait: Callable[[], Outcome]) -> Outcome:
+    """A cell that its workers did not survive is one more failed cell."""
+    try:
+        return wait()
+    except Exception as error:
+        return Outcome(error=f"{type(error).__name__}: {error}")

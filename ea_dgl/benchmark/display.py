@@ -10,7 +10,7 @@ from ea_dgl.cache.prune import format_size
 
 _MAIN: list[Metric] = ["all_hits_1", "all_hits_10", "all_mrr", "test_hits_1", "f1"]
 LEGEND = (
-    "Mean ± sample deviation over folds and seeds. Ranks are among all candidates, or with "
+    "Mean ± sample deviation over folds and random seeds. Ranks are among all candidates, or with "
     "'test', among the test entities only. Time and peak memory cover features, training and "
     "decoding."
 )

@@ -26,6 +26,7 @@ class Cell:
     varied: dict[str, Any]
     """Its values of the grid's settings, less those that its model does not have."""
     seed: int
+    """The random seed, under the name that `benchmark.json` and the tables store."""
     job: Job
 
     @property
@@ -128,12 +129,12 @@ def _cells(dataset: str, base: Job, keys: set[str], sweep: Sweep, store: Store) 
     keys = {*keys, *_OPTIONS}
     grid = _only(keys, sweep.grid)
     folds: list[int | None] = [None] if base.right else [*sweep.folds] or [base.fold or 1]
-    seeds = [{"seed": seed} for seed in sweep.random_seeds] or [{}]
+    random_seeds = [{"seed": number} for number in sweep.random_seeds] or [{}]
     seen = set()
-    for values, fold, seed in product(product(*grid.values()), folds, seeds):
+    for values, fold, random_seed in product(product(*grid.values()), folds, random_seeds):
         given = base.settings | _only(keys, sweep.settings) | dict(zip(grid, values, strict=True))
         options = {key: given.pop(key) for key in _OPTIONS if key in given}
-        job = make_job(dict(base) | options | {"fold": fold, "settings": given | seed})
+        job = make_job(dict(base) | options | {"fold": fold, "settings": given | random_seed})
         # Refuses a fold that the folder lacks.
         find_sources(job)
         plan = make_plan(job, store)

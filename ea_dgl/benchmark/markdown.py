@@ -1,42 +1,40 @@
-"""`leaderboard.md` and `analyses.md`."""
+"""The benchmark's pages as Markdown files: `leaderboard.md` and `analyses.md`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from ea_dgl.benchmark.display import LEGEND, boards
+from ea_dgl.benchmark.pages import Markup, analyses_page, leaderboard_page
 from ea_dgl.benchmark.plots import Plot
 from ea_dgl.benchmark.results import Results
-from ea_dgl.benchmark.sections import ANALYSES_LEGEND, Section
+from ea_dgl.benchmark.sections import Section
 
 
 def leaderboard_markdown(results: Results, plots: Sequence[Plot]) -> str:
-    lines = ["# Leaderboard", "", LEGEND]
-    for board in boards(results):
-        rows = [[_code(name), *figures] for name, *figures in board.rows]
-        lines += ["", f"## {_code(board.dataset)}", "", *_table(board.header, rows, names=1)]
-    for plot in plots:
-        lines += ["", f"![A parameter study]({plot.file_name})"]
-    for title, items in results.remarks.items():
-        lines += ["", f"## {title}", "", *(f"- {_code(item)}" for item in items)]
-    return "\n".join(lines) + "\n"
+    return _document("Leaderboard", leaderboard_page(results, plots, _FileMarkup()))
 
 
 def analyses_markdown(sections: Sequence[Section]) -> str:
-    def cell(value: str | float | None) -> str:
-        return _code(value) if isinstance(value, str) else "" if value is None else f"{value:.3f}"
-
-    lines = ["# Analyses", "", ANALYSES_LEGEND]
-    for section in sections:
-        rows = [list(map(cell, row)) for row in section.table.rows()]
-        names = sum(not kind.is_float() for kind in section.table.dtypes)
-        lines += ["", f"## {section.title}", "", section.note, ""]
-        lines += _table(section.table.columns, rows, names)
-        lines += [f"\n![{section.title}]({plot.file_name})" for plot in section.plots]
-    return "\n".join(lines) + "\n"
+    return _document("Analyses", analyses_page(sections, _FileMarkup()))
 
 
-def _table(header: list[str], rows: list[list[str]], names: int) -> list[str]:
-    rule = ["---"] * names + ["--:"] * (len(header) - names)
-    return [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
+def _document(title: str, blocks: Iterable[str]) -> str:
+    return "\n\n".join([f"# {title}", *blocks]) + "\n"
+
+
+class _FileMarkup(Markup):
+    def heading(self, text: str, *, from_user: bool = False) -> str:
+        return f"## {_code(text) if from_user else text}"
+
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[str]], names: int) -> str:
+        rule = ["---"] * names + ["--:"] * (len(header) - names)
+        body = ([*map(_code, row[:names]), *row[names:]] for row in rows)
+        return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
+
+    def image(self, plot: Plot) -> str:
+        # Not the title, which may hold users' text.
+        return f"![A chart]({plot.file_name})"
+
+    def bullets(self, items: Sequence[str]) -> str:
+        return "\n".join(f"- {_code(item)}" for item in items)
 
 
 def _code(text: str) -> str:

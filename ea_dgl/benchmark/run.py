@@ -1,12 +1,12 @@
-"""A benchmark from start to end, without Prefect."""
+"""A benchmark from start to end."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ea_dgl.benchmark.cell import Outcome, run_cell
-from ea_dgl.benchmark.cluster import run_on_cluster
+from ea_dgl.benchmark.cell import Outcome
+from ea_dgl.benchmark.cluster import CellRunner
 from ea_dgl.benchmark.grid import Cell, make_cells
 from ea_dgl.benchmark.sweep import Sweep
 from ea_dgl.common.errors import InputError
@@ -50,20 +50,13 @@ def benchmark(
     return run_sweep(validated(Sweep, options, "option"))
 
 
-def run_sweep(sweep: Sweep, watch: CellWatcher = lambda *_: None) -> "Results":
-    cells = prepare(sweep)
-    outcomes: Iterable[Outcome] = (
-        run_on_cluster(cells, sweep.scheduler, sweep.timeout)
-        if sweep.scheduler
-        else (run_cell(cell.job, sweep.timeout) for cell in cells)
-    )
-    return conclude(sweep, cells, outcomes, watch)
-
-
-def prepare(sweep: Sweep) -> list[Cell]:
+def run_sweep(
+    sweep: Sweep, watch: CellWatcher = lambda *_: None, runner: type[CellRunner] = CellRunner
+) -> "Results":
     if sweep.out:
         check_output_folder(_absolute(sweep.out))
-    return make_cells(sweep)
+    cells = make_cells(sweep)
+    return conclude(sweep, cells, runner(sweep.timeout).outcomes(cells, sweep.scheduler), watch)
 
 
 def conclude(

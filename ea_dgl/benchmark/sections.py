@@ -1,4 +1,4 @@
-"""The analyses as a page of tables and charts, for Markdown and Prefect's UI alike."""
+"""The tables and charts of the analyses page."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -12,8 +12,8 @@ from ea_dgl.evaluation.record import AddedLinks
 from ea_dgl.results.charts.plots import bar_chart, line_chart
 
 ANALYSES_LEGEND = (
-    "Means over folds and seeds. The first four tables use each test entity's ten best partners "
-    "among the test entities."
+    "Means over folds and random seeds. The first four tables use each test entity's ten best "
+    "partners among the test entities."
 )
 _DATASET = pl.col("dataset").alias("data set")
 _METHOD = pl.concat_str("model", "settings", separator=" ").str.strip_chars().alias("method")

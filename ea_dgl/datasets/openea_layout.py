@@ -13,14 +13,14 @@ _FOLDS = 5
 _BREAKS = r"[\t\r\n]"
 
 
-def write_openea(pair: LinkedPair, folder: Path, seed: int) -> None:
+def write_openea(pair: LinkedPair, folder: Path, random_seed: int) -> None:
     spellings = {side: _spelling(graph) for side, graph in pair.graphs.items()}
     for number, (side, graph) in enumerate(pair.graphs.items(), start=1):
         for name, table in _tables(graph, spellings[side]).items():
             _write(table, folder / f"{name}_{number}")
     links = pair.links.select(pl.col(side).replace(new) for side, new in spellings.items())
     _write(links, folder / "ent_links")
-    shuffled, _ = draw(links, 1, seed)
+    shuffled, _ = draw(links, 1, random_seed)
     tenth = np.arange(len(links)) * 2 * _FOLDS // len(links)
     for fold in range(_FOLDS):
         own = (tenth - 2 * fold) % (2 * _FOLDS)

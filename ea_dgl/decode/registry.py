@@ -15,6 +15,11 @@ DECODERS = {
 }
 
 
+def reads_log_odds(name: str) -> bool:
+    """Whether this decoder takes a model's scores as log-odds, and gives probabilities."""
+    return name == "belief"
+
+
 def decoder_module(name: str) -> str:
     if name not in DECODERS:
         raise unknown_name("decoder", name, DECODERS)

@@ -1,4 +1,4 @@
-"""The settings of the `align` stage."""
+"""The settings with which scores become candidates and links."""
 
 from typing import Self
 

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from ea_dgl.common.arrays import Floats
+from ea_dgl.features.ngrams import ngrams_of
 
 _LENGTHS = (2, 3)
 _NGRAMS_AT_ONCE = 2**16
@@ -26,7 +27,7 @@ def words_of(name: str) -> list[str]:
 
 def ngram_vectors(names: list[str], dimensions: int) -> Floats:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    rows = [[numbers[ngram] for ngram in _ngrams(name)] for name in names]
+    rows = [[numbers[ngram] for ngram in _name_ngrams(name)] for name in names]
     columns = np.fromiter((number for row in rows for number in row), dtype=np.int64)
     rarity = np.log1p(len(names) / np.bincount(columns)).astype(np.float32)
     starts = np.cumsum([0, *map(len, rows)])
@@ -39,16 +40,10 @@ def ngram_vectors(names: list[str], dimensions: int) -> Floats:
     return vectors
 
 
-def _ngrams(name: str) -> list[str]:
+def _name_ngrams(name: str) -> list[str]:
     spelt = unicodedata.normalize("NFKD", " ".join(words_of(name)))
     words = "".join(c for c in spelt if not unicodedata.combining(c)).split() or name.split()
-    found = {
-        f" {word} "[start : start + length]
-        for word in words
-        for length in _LENGTHS
-        for start in range(len(word) + 3 - length)
-    }
-    return sorted(found)
+    return sorted({ngram for word in words for n in _LENGTHS for ngram in ngrams_of(word, n)})
 
 
 def _signs(ngrams: list[str], dimensions: int) -> Floats:

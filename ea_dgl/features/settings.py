@@ -1,4 +1,4 @@
-"""The settings of the `features` stage."""
+"""The settings with which names and values become arrays."""
 
 from pathlib import Path
 from typing import Self

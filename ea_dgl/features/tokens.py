@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from ea_dgl.common.arrays import Ints
 from ea_dgl.common.sparse import Rows
+from ea_dgl.features.ngrams import ngram_codes
 from ea_dgl.features.text import NOT_ASCII, plain_words
 
 # Scripts written without spaces: each character counts as a word.
@@ -30,7 +31,7 @@ def in_latin_letters(texts: pl.Series) -> pl.Series:
 
 def trigrams(texts: pl.Series) -> csr_array:
     """Which texts of ASCII hold which three letters in a row."""
-    starts, codes = _ngrams(texts, 3, 128)
+    starts, codes = ngram_codes(texts, 3, 128)
     used = np.zeros(128**3, bool)
     used[codes] = True
     return _holding(starts, (np.cumsum(used, dtype=np.int32) - 1)[codes])
@@ -38,23 +39,9 @@ def trigrams(texts: pl.Series) -> csr_array:
 
 def hashed_ngrams(texts: pl.Series, length: int) -> csr_array:
     """The same for longer runs of letters, a few of which share a column."""
-    starts, codes = _ngrams(texts, length, _MIXER)
+    starts, codes = ngram_codes(texts, length, _MIXER)
     codes *= _MIXER
     return _holding(starts, codes >> (32 - min(len(codes).bit_length() + 3, _MOST_HASH_BITS)))
-
-
-def _ngrams(texts: pl.Series, length: int, base: int) -> tuple[Ints, Ints]:
-    """Where each text's n-grams start, and each n-gram as a number in that base."""
-    padded = " " + texts + " "
-    letters = np.frombuffer(padded.str.join().item().encode(), np.uint8)
-    sizes = padded.str.len_bytes().to_numpy()
-    ends = np.cumsum(sizes, dtype=np.int64)
-    codes, within = letters.astype(np.uint32), np.ones(len(letters), bool)
-    for step in range(1, length):
-        codes *= base
-        codes[:-step] += letters[step:]
-        within[ends[sizes >= step] - step] = False
-    return np.append(0, np.cumsum((sizes.astype(np.int64) - length + 1).clip(0))), codes[within]
 
 
 def _holding(starts: Ints, tokens: Ints) -> csr_array:

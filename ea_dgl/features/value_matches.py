@@ -1,4 +1,4 @@
-"""Entities whose values are spelt alike, found in turns with the attributes that hold them.
+"""Entities whose values are spelt alike, found by aligning entities and attributes in turn.
 
 Attributes start as pairs by their names. Two entities are as alike as their values under paired
 attributes, on average, and two attributes as alike as their values on paired entities. No link
@@ -20,7 +20,7 @@ from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.tokens import halves, in_latin_letters, incidence, tf_idf, trigrams
 from ea_dgl.scoring.best import mutual_best
 
-_ROUNDS, _CANDIDATES, _VALUES_PER_ATTRIBUTE, _WITNESSES, _LONGEST_TEXT = 3, 5, 5, 2000, 100
+_ROUNDS, _CANDIDATES, _VALUES_PER_ATTRIBUTE, _SAMPLE_SIZE, _LONGEST_TEXT = 3, 5, 5, 2000, 100
 _ENTITIES, _ATTRIBUTES = ["entity", "entity_right"], ["attribute", "attribute_right"]
 
 
@@ -43,8 +43,8 @@ def build(left: Path, right: Path, settings: FeatureSettings) -> Arrays:
         values = stated.join(paired, on="attribute")
         values = values.join(others, on=["entity_right", "attribute_right"])
         scored = _mean_similarity(values, _ENTITIES)
-        witnesses = _best(scored).sample(fraction=1, shuffle=True, seed=0).head(_WITNESSES)
-        values = witnesses.join(table, on="entity").join(others, on="entity_right")
+        sampled = _best(scored).sample(fraction=1, shuffle=True, seed=0).head(_SAMPLE_SIZE)
+        values = sampled.join(table, on="entity").join(others, on="entity_right")
         found = _best(_mean_similarity(values, _ATTRIBUTES)).join(paired, _ATTRIBUTES, how="anti")
         if found.is_empty():
             break

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.benchmark import read_benchmark_graph, under_listed_ids
+from ea_dgl.formats.benchmark_folder import read_benchmark_graph, under_listed_ids
 from ea_dgl.formats.blank_nodes import with_stable_labels
 from ea_dgl.formats.content import read_bytes
 from ea_dgl.formats.graph_files import GraphFiles

@@ -1,4 +1,4 @@
-"""The settings of the `ingest` stage."""
+"""How a graph's files are read: which attributes hold names, and which relations hold values."""
 
 from typing import Annotated, TypeAlias
 

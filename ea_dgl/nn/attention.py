@@ -50,7 +50,7 @@ class GraphAttention(nn.Module):
 
 
 class AttentivePooling(nn.Module):
-    """output[i] = sum over j of softmax(u . x[j]) x[j]: a source's weight is its own affair."""
+    """output[i] = sum over j of softmax(u . x[j]) x[j]: a logit depends on the source alone."""
 
     def __init__(self, dim: int) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The one door to message passing. Every layer is built from these primitives."""
+"""The message-passing primitives. Every layer is built from them."""
 
 from typing import Any
 

@@ -10,7 +10,7 @@ from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
 from ea_dgl.common.errors import unknown_name
 from ea_dgl.common.settings import Settings, pick
-from ea_dgl.decode.registry import decoder_module
+from ea_dgl.decode.registry import decoder_module, reads_log_odds
 from ea_dgl.decode.settings import DecodeSettings
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.formats.settings import IngestSettings
@@ -38,7 +38,8 @@ class Plan(BaseModel):
 
     @property
     def gives_probabilities(self) -> bool:
-        return self.log_odds and self.decoder == "belief"
+        """The one place that decides this. `align` records the answer for all who read a run."""
+        return self.log_odds and reads_log_odds(self.decoder)
 
 
 def make_plan(job: Job, store: Store) -> Plan:
@@ -69,5 +70,5 @@ def resolve(work: Workspace, model: str, given: Mapping[str, Any]) -> Summary:
         features=list(model_type.features_for(stage_settings | own)),
         scorer_type=f"{scorer.__module__}:{scorer.__name__}",
         decoder=model_type.decoder,
-        log_odds=model_type.decoder == "belief",
+        log_odds=reads_log_odds(model_type.decoder),
     ).model_dump()

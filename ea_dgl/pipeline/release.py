@@ -74,11 +74,11 @@ def _archive_published(folder: OutputFolder, last: RunRecord) -> Path:
 
 
 def _same_result(one: RunRecord, other: RunRecord) -> bool:
-    def essence(record: RunRecord) -> object:
+    def comparable(record: RunRecord) -> object:
         files = {name: sha for name, sha in record.files.items() if name not in _CHANGES}
         return files, record.plan, record.job.threshold
 
-    return essence(one) == essence(other)
+    return comparable(one) == comparable(other)
 
 
 def _compared(

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Protocol, Self, TypeAlias
 
 from ea_dgl import __version__
 from ea_dgl.cache.artifact import Artifact, Progress
+from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
 from ea_dgl.common.threads import side_by_side
 from ea_dgl.pipeline.chain import Chain
@@ -25,6 +26,11 @@ from ea_dgl.results.publish.folder import OutputFolder
 
 Watcher: TypeAlias = Callable[[StageName, int, int], None]
 """Told a stage's name, its steps done and its steps in all."""
+
+
+class Obtain(Protocol):
+    def __call__(self, recipe: Recipe, *, rebuild: bool) -> tuple[Artifact, bool]:
+        """The recipe's artifact, and whether it was cached."""
 
 
 class Run:
@@ -52,15 +58,27 @@ class Run:
     def __exit__(self, *_: object) -> None:
         self.store.close()
 
-    def perform(self, stage: StageName, progress: Progress = lambda *_: None) -> StageRecord:
-        """Take the stage's artifacts from the cache, or make them."""
+    def perform(
+        self,
+        stage: StageName,
+        progress: Progress = lambda *_: None,
+        *,
+        one_by_one: Obtain | None = None,
+    ) -> StageRecord:
+        """Take the stage's artifacts from the cache, or make them in threads.
+
+        A caller that measures them gives `one_by_one`, which then gets each recipe in turn.
+        """
         start = time.perf_counter()
         rerun = self.job.rerun
         rebuild = rerun is not None and STAGE_NAMES.index(stage) >= STAGE_NAMES.index(rerun)
         recipes = self._chain.recipes(stage)
         obtain = partial(self.store.obtain, rebuild=rebuild, progress=progress)
         with writing_to(self.store.root):
-            obtained = side_by_side(*(partial(obtain, recipe) for recipe in recipes.values()))
+            if one_by_one:
+                obtained = [one_by_one(recipe, rebuild=rebuild) for recipe in recipes.values()]
+            else:
+                obtained = side_by_side(*(partial(obtain, recipe) for recipe in recipes.values()))
         made = {name: artifact for name, (artifact, _) in zip(recipes, obtained, strict=True)}
         self.artifacts |= made
         keys = {name: artifact.manifest.key for name, artifact in made.items()}

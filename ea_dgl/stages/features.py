@@ -15,7 +15,7 @@ _IMPORTING = Lock()
 def build_features(
     work: Workspace, kind: str, left: Artifact, right: Artifact, settings: FeatureSettings
 ) -> Summary:
-    # Kinds are built side by side, and not every library can be imported from two threads.
+    # Features are built in parallel, and not every library can be imported from two threads.
     with _IMPORTING:
         module = import_module(f"ea_dgl.features.{kind}")
     arrays = module.build(left.folder, right.folder, settings)

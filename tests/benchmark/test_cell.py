@@ -11,14 +11,14 @@ import psutil
 import pytest
 from typer.testing import CliRunner
 
-from ea_dgl.benchmark.cell import Turn, run_cell
+from ea_dgl.benchmark.cell import CellPart, run_cell
 from ea_dgl.benchmark.compile_clock import compile_clock
 from ea_dgl.cache.prune import prune
 from ea_dgl.cli.app import app
 from ea_dgl.pipeline.job import make_job
 from ea_dgl.pipeline.run import run_in_process
 
-from .in_process import perform_here, turns
+from .in_process import parts, perform_here
 
 PROGRAM = "ea_dgl.benchmark.cell_process"
 
@@ -61,7 +61,7 @@ def test_the_command_survives_a_bad_data_set_and_repeats_itself_from_the_cache(
 
 def test_each_measured_stage_gets_a_process_that_built_nothing_else(job):
     def starts(**options):
-        return [turn.start for turn in turns(job(**options))[:-1]]
+        return [part.start for part in parts(job(**options))[:-1]]
 
     assert starts() == starts(rerun="ingest") == ["ingest", "features", "train", "align"]
     assert starts(settings={"rounds": 1}) == ["ingest", "align"]
@@ -122,7 +122,7 @@ def test_a_killed_or_slow_cell_is_an_outcome(job):
 
 
 def test_a_cell_ends_when_its_parent_is_gone(job, tmp_path):
-    (tmp_path / "turn").write_text(Turn(job=job()).model_dump_json())
+    (tmp_path / "part").write_text(CellPart(job=job()).model_dump_json())
     command = [sys.executable, "-m", PROGRAM, tmp_path]
     ended = subprocess.run(command, input=b"", capture_output=True)
     assert (ended.returncode, ended.stderr, (tmp_path / "answer").exists()) == (1, b"", False)

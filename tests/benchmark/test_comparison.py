@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-from ea_dgl.benchmark import benchmark, run
+from ea_dgl.benchmark import benchmark, cluster
 from ea_dgl.benchmark.sections import sections
 from ea_dgl.cli.app import app
 from ea_dgl.common.errors import InputError
@@ -23,7 +23,7 @@ def started(monkeypatch, tmp_path):
         jobs.append(job)
         return perform_here(job)
 
-    monkeypatch.setattr(run, "run_cell", run_cell)
+    monkeypatch.setattr(cluster, "run_cell", run_cell)
     monkeypatch.chdir(tmp_path)
     return jobs
 

@@ -18,8 +18,8 @@ from ea_dgl.data_contracts.benchmarks import Cells, Leaderboard
 from ea_dgl.pipeline.job import Job
 
 
-def ended(hits, seconds=1, memory=10**9, dataset="zh", model="a", seed=0, **varied):
-    cell = Cell(dataset, varied, seed, Job(left=Path("x"), model=model))
+def ended(hits, seconds=1, memory=10**9, dataset="zh", model="a", random_seed=0, **varied):
+    cell = Cell(dataset, varied, random_seed, Job(left=Path("x"), model=model))
     if hits is None:
         return cell, Outcome(error="it broke")
     ranks = dict.fromkeys(["hits@1", "hits@5", "hits@10", "mrr"], hits)
@@ -41,8 +41,8 @@ def test_the_leaderboard_by_hand():
     cells = [
         ended(None, model="broken"),
         ended(0.2, seconds=1, memory=3 * 10**9),
-        ended(0.4, seconds=3, seed=1),
-        ended(None, seed=2),
+        ended(0.4, seconds=3, random_seed=1),
+        ended(None, random_seed=2),
         ended(0.9, dataset="fr"),
         ended(0.6, model="b"),
     ]

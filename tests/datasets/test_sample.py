@@ -158,9 +158,9 @@ def test_statistics_of_two_files_by_hand(tmp_path):
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_against_dense_formulas(seed):
-    random, count = np.random.default_rng(seed), 25
+@pytest.mark.parametrize("random_seed", range(3))
+def test_against_dense_formulas(random_seed):
+    random, count = np.random.default_rng(random_seed), 25
     edges = random.integers(0, count - 1, (90, 2))
     dense = np.zeros((count, count))
     np.add.at(dense, tuple(edges.T), 1)

@@ -25,5 +25,5 @@ def test_ids_say_nothing_and_seeds_are_not_in_the_gold(small_pair):
 
 
 def test_the_seed_decides_the_pair():
-    assert generate_pair(50, seed=3).left.equals(generate_pair(50, seed=3).left)
-    assert not generate_pair(50, seed=3).left.equals(generate_pair(50, seed=4).left)
+    assert generate_pair(50, random_seed=3).left.equals(generate_pair(50, random_seed=3).left)
+    assert not generate_pair(50, random_seed=3).left.equals(generate_pair(50, random_seed=4).left)

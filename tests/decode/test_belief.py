@@ -21,9 +21,9 @@ def by_enumeration(pairs):
     return marginals / total
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_probabilities_are_exact_on_a_tree(seed):
-    rng = np.random.default_rng(seed)
+@pytest.mark.parametrize("random_seed", range(10))
+def test_probabilities_are_exact_on_a_tree(random_seed):
+    rng = np.random.default_rng(random_seed)
     edges = [(0, 0)]
     for new in range(1, 9):
         left, right = edges[rng.integers(len(edges))]

@@ -77,9 +77,9 @@ def test_assignment(matrix):
     np.testing.assert_array_equal(decode("assignment", matrix)[1], dense)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_assignment_among_few_candidates_may_leave_rows_out(seed):
-    rng = np.random.default_rng(seed)
+@pytest.mark.parametrize("random_seed", range(20))
+def test_assignment_among_few_candidates_may_leave_rows_out(random_seed):
+    rng = np.random.default_rng(random_seed)
     shape = rng.integers(15, 40, 2)
     matrix = np.where(rng.random(shape) < 0.1, rng.normal(size=shape), np.nan)
     gain = np.nan_to_num(matrix - np.nanmin(matrix) + 1e-6)

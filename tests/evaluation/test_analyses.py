@@ -24,9 +24,9 @@ def analysis_of(scores, matches=(), added=()):
     return analyse(pairs, matches, gold, list(added), DecodeSettings())
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_against_the_dense_matrix(seed):
-    random, count = np.random.default_rng(seed), 60
+@pytest.mark.parametrize("random_seed", range(3))
+def test_against_the_dense_matrix(random_seed):
+    random, count = np.random.default_rng(random_seed), 60
     scores = random.normal(size=(count, count)) + 2 * np.eye(count) + random.normal(size=count)
     found, falling = analysis_of(scores), -np.sort(-scores)
     assert [place.mean for place in found.top_five] == pytest.approx(falling.mean(0)[:5])

@@ -33,9 +33,9 @@ def test_a_match_is_judged_only_where_the_gold_knows_an_end():
     )
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_places_in_a_score_table_equal_the_dense_ones(seed):
-    rng = np.random.default_rng(seed)
+@pytest.mark.parametrize("random_seed", range(5))
+def test_places_in_a_score_table_equal_the_dense_ones(random_seed):
+    rng = np.random.default_rng(random_seed)
     dense = np.where(rng.random((30, 40)) < 0.5, rng.integers(0, 8, (30, 40)), -np.inf)
     left, right = np.nonzero(np.isfinite(dense))
     table = ScoreTable(ScoredPairs(left, right, dense[left, right]))

@@ -7,9 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 from ea_dgl.benchmark import benchmark, cluster
-from ea_dgl.benchmark.cell import Turn
+from ea_dgl.benchmark.cell import CellPart
 from ea_dgl.benchmark.cell_process import perform
-from ea_dgl.cache.store import Store
 from ea_dgl.cli.app import app
 from ea_dgl.common.errors import InputError
 from ea_dgl.datasets.synthetic.pair import generate_pair
@@ -28,9 +27,9 @@ def folder(tmp_path_factory):
     (folder / "good.yaml").write_text(text)
     (folder / "{bad}.yaml").write_text(text.replace("left.tsv", "empty.tsv"))
     (folder / "empty.tsv").touch()
-    state = Turn(job=make_job({"settings": {"rounds": 1}}, folder / "good.yaml"))
-    while isinstance(state, Turn):
-        state = perform(state, Store(folder / "cache"))
+    state = CellPart(job=make_job({"settings": {"rounds": 1}}, folder / "good.yaml"))
+    while isinstance(state, CellPart):
+        state = perform(state)
     return folder
 
 

@@ -28,7 +28,6 @@ def explain(
 
     from ea_dgl.pipeline.record import RunRecord
     from ea_dgl.results.explain.explainer import Explainer
-    from ea_dgl.results.explain.terminal import render
 
     explanation = Explainer(RunRecord.read(out).artifact).explain(left, right)
-    Console().print(render(explanation, limit))
+    Console().print(explanation.render(limit))

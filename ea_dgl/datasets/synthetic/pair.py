@@ -47,7 +47,7 @@ def generate_pair(
     named: float = 0.9,
     unmatched: float = 0.1,
     seed_share: float = 0.2,
-    seed: int = 0,
+    random_seed: int = 0,
 ) -> GeneratedPair:
     """About `entities` entities a side, with opaque ids.
 
@@ -57,7 +57,7 @@ def generate_pair(
     """
     if entities < SMALLEST:
         raise InputError(f"A generated graph needs at least {SMALLEST} entities.")
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(random_seed)
     extra = round(entities * unmatched)
     size = entities + extra
     surviving = (1 - missing_edges) * entities / size

@@ -7,15 +7,15 @@ import polars as pl
 
 from ea_dgl.common.arrays import Ints
 
-# Each kind of thing: its share of the world, and the words that its names end in.
-KINDS = {
+# Each entity type: its share of the world, and the words that its names end in.
+ENTITY_TYPES = {
     "country": (0.01, ["Republic", "Kingdom", "Islands"]),
     "town": (0.25, ["Bridge", "Harbour", "Falls", "Heath", "Cross", "Springs"]),
     "river": (0.08, ["River", "Creek", "Water"]),
     "firm": (0.21, ["Mills", "Press", "Foundry", "Studios", "Shipping"]),
     "work": (0.45, ["Symphony", "Chronicle", "Atlas", "Suite", "Almanac", "Ballad"]),
 }
-# Head kind, tail kind, the left and the right graph's word for it, and triples per head.
+# Head type, tail type, the left and the right graph's word for it, and triples per head.
 RELATIONS = [
     ("town", "country", "country", "locatedIn", 1.0),
     ("town", "town", "twinnedWith", "sisterCity", 1.5),
@@ -47,10 +47,12 @@ class World:
 
 
 def make_world(size: int, triples_per_entity: float, rng: np.random.Generator) -> World:
-    counts = [max(2, round(share * size)) for share, _ in KINDS.values()]
+    counts = [max(2, round(share * size)) for share, _ in ENTITY_TYPES.values()]
     counts[-1] += size - sum(counts)
-    members = dict(zip(KINDS, np.split(np.arange(size), np.cumsum(counts)[:-1]), strict=True))
-    usual = sum(KINDS[head][0] * rate for head, *_, rate in RELATIONS)
+    members = dict(
+        zip(ENTITY_TYPES, np.split(np.arange(size), np.cumsum(counts)[:-1]), strict=True)
+    )
+    usual = sum(ENTITY_TYPES[head][0] * rate for head, *_, rate in RELATIONS)
     triples = []
     for relation, (head, tail, *_, rate) in enumerate(RELATIONS):
         count = round(len(members[head]) * rate * triples_per_entity / usual)
@@ -60,7 +62,7 @@ def make_world(size: int, triples_per_entity: float, rng: np.random.Generator) -
         tails = members[tail][(popularity * len(members[tail])).astype(np.int64)]
         triples.append(np.stack([heads, np.full(count, relation), tails], axis=1))
     endings = pl.concat(
-        [_draw(words, len(members[kind]), rng) for kind, (_, words) in KINDS.items()]
+        [_draw(words, len(members[name]), rng) for name, (_, words) in ENTITY_TYPES.items()]
     )
     names = (_words(size, rng) + " " + endings).str.to_titlecase()
     return World(names, rng.integers(1500, 2020, size), np.concatenate(triples))

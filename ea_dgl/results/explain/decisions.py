@@ -8,7 +8,7 @@ import polars as pl
 
 from ea_dgl.common.settings import OTHER, SIDES, Side
 from ea_dgl.formats.terms import IRI
-from ea_dgl.results.explain.explanation import Entity, Outcome, Rival
+from ea_dgl.results.explain.parts import Entity, Outcome, Rival
 from ea_dgl.results.explain.tables import RunTables
 from ea_dgl.results.wording import score_text
 
@@ -102,8 +102,8 @@ class Decisions:
                 f"threshold of {threshold:g}.",
             )
         ends = self._ends["left"][left].entity, self._ends["right"][right].entity
-        contests = [(end, rival) for end, rival in zip(ends, rivals, strict=True) if rival]
-        for end, rival in sorted(contests, key=lambda contest: not contest[1].linked):
+        runners_up = [(end, rival) for end, rival in zip(ends, rivals, strict=True) if rival]
+        for end, rival in sorted(runners_up, key=lambda pair: not pair[1].linked):
             if rival.linked or rival.score > own.score:
                 verb = "was linked to" if rival.linked else "scores higher with"
                 return Decision(
@@ -111,7 +111,7 @@ class Decisions:
                     f"Not linked: the pair scores {score}, and {end} {verb} {rival.entity}, at "
                     f"{score_text(rival.score)}.",
                 )
-        for end, rival in contests:
+        for end, rival in runners_up:
             if rival.score == own.score:
                 reason = f"Not linked: {end} scores {score} with {rival.entity} too."
                 return Decision("tied", f"{reason} Choosing would be a guess.")

@@ -1,11 +1,11 @@
 """Weighs the facts of some pairs for and against. docs/models.md gives the formulas."""
 
 import math
-from itertools import pairwise
 
 import polars as pl
 
 from ea_dgl.common.settings import SIDES, Side
+from ea_dgl.features.ngrams import ngrams_of
 from ea_dgl.features.text import second_reading
 from ea_dgl.results.explain.facts import LEAST_AGREEMENT, PROPERTIES, Facts, sided
 from ea_dgl.results.explain.values import Values
@@ -25,11 +25,11 @@ def weigh(kinds: list[Facts], pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def similarity(left: str, right: str) -> float:
-    """The cosine of the sets of letter pairs. Numbers and dates are equal or not, never alike."""
+    """The cosine of the sets of bigrams. Numbers and dates are equal or not, never alike."""
     texts = [text[:_COMPARED_LETTERS] for text in (left, right)]
     if any(sum(map(str.isalpha, text)) <= sum(map(str.isdigit, text)) for text in texts):
         return 0.0
-    first, second = (set(pairwise(f" {text} ")) for text in texts)
+    first, second = (ngrams_of(text, 2) for text in texts)
     return len(first & second) / math.sqrt(len(first) * len(second))
 
 

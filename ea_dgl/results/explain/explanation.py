@@ -1,59 +1,18 @@
 """What `explain` hands back."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import polars as pl
+from rich.console import Group, RenderableType
 
 from ea_dgl.common.settings import SIDES, Side
+from ea_dgl.results.explain import terminal
+from ea_dgl.results.explain.parts import Entity, Line, Outcome, Rival
 from ea_dgl.results.wording import short_id, visible
 
-Outcome: TypeAlias = Literal[
-    "matched",
-    "seed",
-    "confirmed",
-    "rejected",
-    "excluded",
-    "taken",
-    "not_candidate",
-    "below_threshold",
-    "outranked",
-    "tied",
-    "not_chosen",
-]
 SUPPORTING = ["shared", "similar"]
-
-
-@dataclass(frozen=True)
-class Entity:
-    id: str
-    name: str | None
-
-    @property
-    def label(self) -> str:
-        return visible(self.name or short_id(self.id))
-
-    def __str__(self) -> str:
-        return f"{visible(self.name)} ({visible(self.id)})" if self.name else visible(self.id)
-
-
-@dataclass(frozen=True)
-class Rival:
-    entity: Entity
-    score: float
-    linked: bool
-    """Whether the run made this link."""
-
-
-@dataclass(frozen=True)
-class Line:
-    """One row of the evidence, worded for people."""
-
-    weight: float
-    finding: str
-    left: tuple[str, str] | None
-    right: tuple[str, str] | None
-    """The relation or attribute with its direction, and the neighbour or value."""
+DEFAULT_LIMIT = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,10 +48,19 @@ class Explanation:
         ]
         return lines, len(rows) - len(shown)
 
-    def __repr__(self) -> str:
-        from ea_dgl.results.explain.terminal import as_text
+    def render(self, limit: int = DEFAULT_LIMIT) -> RenderableType:
+        """For the terminal, with at most `limit` rows for, and as many against."""
+        heading = terminal.heading(self.left, self.right, self.reason, self.linked)
+        if not (self.left and self.right):
+            return heading
+        evidence = terminal.evidence_table(
+            self.lines(supporting=True, limit=limit), self.lines(supporting=False, limit=limit)
+        )
+        runners_up = terminal.runners_up(self.left_runner_up, self.right_runner_up)
+        return Group(heading, "", evidence, "", runners_up)
 
-        return as_text(self)
+    def __repr__(self) -> str:
+        return terminal.as_text(self.render())
 
 
 def _fact(row: dict[str, Any], side: Side) -> tuple[str, str] | None:

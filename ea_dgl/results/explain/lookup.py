@@ -17,7 +17,7 @@ def find_entity(
     graphs: dict[Side, GraphTables], text: str, sides: Sequence[Side] = SIDES
 ) -> tuple[Side, int]:
     """By id, else by name or the last part of an IRI. The first of `sides` to have it wins."""
-    for way in _ways(text):
+    for way in _match_conditions(text):
         for side in sides:
             found = graphs[side].entities.filter(way)
             if len(found) == 1:
@@ -33,7 +33,7 @@ def find_entity(
     )
 
 
-def _ways(text: str) -> list[pl.Expr]:
+def _match_conditions(text: str) -> list[pl.Expr]:
     id_, name, typed = pl.col("id"), pl.col("name"), text.strip()
     local = pl.when(id_.str.contains(IRI)).then(id_.str.extract(LOCAL_NAME))
     return [
@@ -47,7 +47,7 @@ def _ways(text: str) -> list[pl.Expr]:
 
 def _hint(graphs: dict[Side, GraphTables], text: str, sides: Sequence[Side]) -> str:
     other = OTHER[sides[0]]
-    if len(graphs[other].entities.filter(pl.any_horizontal(_ways(text)))):
+    if len(graphs[other].entities.filter(pl.any_horizontal(_match_conditions(text)))):
         return f" The {other} graph has one: give the left entity first, then the right."
     holds = pl.col("id", "name").str.to_lowercase().str.contains(text.strip().lower(), literal=True)
     for side in sides:

@@ -19,7 +19,7 @@ from ea_dgl.data_contracts import (
     Relations,
     Triples,
 )
-from ea_dgl.results.explain.explanation import Entity
+from ea_dgl.results.explain.parts import Entity
 from ea_dgl.train.exports import read_export
 
 
@@ -50,6 +50,10 @@ class RunTables:
     @property
     def decoding(self) -> Summary:
         return self._alignment.summary
+
+    @property
+    def scores_are_probabilities(self) -> bool:
+        return bool(self.decoding["probabilities"])
 
     @cached_property
     def ranking(self) -> pl.DataFrame:

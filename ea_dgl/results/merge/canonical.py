@@ -19,7 +19,7 @@ from ea_dgl.formats.terms import BLANK, IRI, unbracketed
 NAMESPACE = "urn:ea-dgl:"
 
 
-def minted(ids: pl.Series, kind: str) -> pl.Series:
+def generated_iris(ids: pl.Series, kind: str) -> pl.Series:
     """An IRI for each id that has none. Different ids get different IRIs."""
     odd = ids.str.contains(r"[^A-Za-z0-9_.~-]").arg_true()
     quoted = pl.Series([quote(id_, safe="") for id_ in ids.gather(odd)], dtype=pl.String)
@@ -40,7 +40,7 @@ def with_canonical_ids(entities: dict[Side, pl.DataFrame], links: pl.DataFrame) 
     id_ = pl.col("id")
     # The same IRI in both graphs is two entities, and the left one keeps it.
     is_taken = (pl.col("node") >= count) & pl.col("iri").is_in(nodes["left"]["iri"].implode())
-    made_up = pl.concat([minted(nodes[side]["id"], side) for side in SIDES])
+    made_up = pl.concat([generated_iris(nodes[side]["id"], side) for side in SIDES])
     own = (
         pl.when(id_.str.contains(IRI) & ~is_taken)
         .then("iri")

@@ -6,7 +6,7 @@ import polars as pl
 
 from ea_dgl.common.settings import SIDES
 from ea_dgl.formats.terms import BLANK, IRI, OWL, XSD, escaped_iri
-from ea_dgl.results.merge.canonical import minted
+from ea_dgl.results.merge.canonical import generated_iris
 from ea_dgl.results.merge.fuse import Fused
 
 _ESCAPES = {chr(code): f"\\u{code:04X}" for code in range(0x20)} | {
@@ -46,7 +46,7 @@ def _with_predicates(rows: pl.DataFrame, column: str) -> pl.DataFrame:
         own = rows.filter(pl.col("source").is_in([side, "both"]))
         bare = own.filter(~pl.col(column).str.contains(IRI))[column].unique()
         parts.append(
-            own.with_columns(pl.col(column).replace(bare, minted(bare, f"{side}-{column}")))
+            own.with_columns(pl.col(column).replace(bare, generated_iris(bare, f"{side}-{column}")))
         )
     return pl.concat(parts)
 

@@ -17,7 +17,7 @@ def describe(run: RunTables, choices: pl.DataFrame, places: pl.DataFrame) -> lis
     if places.is_empty():
         return []
     return [
-        *_threshold_charts(choices, len(places), run.decoding["probabilities"]),
+        *_threshold_charts(choices, len(places), run.scores_are_probabilities),
         _hits_chart(places),
         _degree_chart(run, choices, places),
     ]

@@ -70,7 +70,7 @@ def even_thresholds(score: pl.Series, probabilities: bool) -> list[float]:
 
 
 def describe(run: RunTables, choices: pl.DataFrame, gold: pl.DataFrame | None) -> Scores:
-    probabilities = run.decoding["probabilities"]
+    probabilities = run.scores_are_probabilities
     matches = choices.filter("matched")
     score = matches["score"].to_numpy()
     if probabilities:

@@ -7,7 +7,7 @@ import polars as pl
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.order import fixed_hash
 from ea_dgl.common.settings import SIDES
-from ea_dgl.formats.benchmark import read_fields
+from ea_dgl.formats.benchmark_folder import read_fields
 from ea_dgl.formats.link_files import BenchmarkLinks
 from ea_dgl.formats.links import LinkList
 

@@ -90,13 +90,17 @@ class Resolver:
     def _respelled(self, side: Side, from_review: bool) -> pl.Expr:
         """The graph's id that differs from an unknown one only in how it was saved."""
 
-        def essence(id_: pl.Expr) -> pl.Expr:
+        def normalised(id_: pl.Expr) -> pl.Expr:
             bare = escaped_iri(unguarded(id_)).str.normalize("NFC")
             # A spreadsheet saves our 007 as 7. Elsewhere, 7 may be an entity that is gone.
             return bare.str.replace(r"^0+([0-9]+)$", "${1}") if from_review else bare
 
-        ids = self.entities[side].select("id", key=essence(pl.col("id"))).unique("key", keep="none")
-        found = essence(pl.col(side)).replace_strict(ids["key"], ids["id"], default=pl.col(side))
+        ids = (
+            self.entities[side]
+            .select("id", key=normalised(pl.col("id")))
+            .unique("key", keep="none")
+        )
+        found = normalised(pl.col(side)).replace_strict(ids["key"], ids["id"], default=pl.col(side))
         return pl.when(self._knows(side, side)).then(side).otherwise(found)
 
     def _mostly_unknown(

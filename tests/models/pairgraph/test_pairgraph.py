@@ -45,7 +45,7 @@ def test_fifty_entities_need_no_seeds_and_the_random_seed_hardly_matters():
 
 @pytest.mark.parametrize("entities", [60, 1500])
 def test_unrelated_graphs_give_next_to_no_matches(entities):
-    one, other = generate_pair(entities, seed=1), generate_pair(entities, seed=2)
+    one, other = generate_pair(entities, random_seed=1), generate_pair(entities, random_seed=2)
     result = ea_dgl.align(
         one.left,
         other.right,

@@ -102,15 +102,15 @@ def test_thin_runs_read_well(tmp_path, run, words):
     assert {value for name, value in page.attributes if name == "href"} == ids
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_bars_count_every_link_whatever_the_scores(tmp_path, seed):
-    rng = random.Random(seed)
+@pytest.mark.parametrize("random_seed", range(4))
+def test_the_bars_count_every_link_whatever_the_scores(tmp_path, random_seed):
+    rng = random.Random(random_seed)
     decoder, scores = [
         ("belief", [0, 0.5, 0.99, 1]),
         ("greedy", [-3e5, -2.5, 40]),
         ("sinkhorn", [1, 1 - 1e-16]),
         ("stable", [0]),
-    ][seed]
+    ][random_seed]
     pairs = [(left, right) for left in ENTITIES["left"][:5] for right in ENTITIES["right"][:6]]
     ranking = [(*pair, rng.choice(scores), rng.random() < 0.7) for pair in rng.sample(pairs, 12)]
     gold = [(*pair, rng.randint(1, 9)) for pair in rng.sample(pairs, 3)]

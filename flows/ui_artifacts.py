@@ -24,7 +24,7 @@ Artifacts: TypeAlias = Mapping[str, Artifact]
 _SAMPLE = 10
 
 
-def tell_stage(run: Run, stage: StageName) -> None:
+def log_stage(run: Run, stage: StageName) -> None:
     log, record = get_run_logger(), run.stages[stage]
     if not record.artifacts:
         log.info("This run needs nothing from `%s`.", stage)
@@ -44,7 +44,7 @@ def tell_stage(run: Run, stage: StageName) -> None:
         show(key, page(run.artifacts))
 
 
-def tell_changes(record: RunRecord, folder: Path) -> None:
+def log_changes(record: RunRecord, folder: Path) -> None:
     if not (changes := record.changes):
         return
     from ea_dgl.data_contracts.changes import Changes
