@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,21 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 # No test may reach a server that the developer has configured.
 for name in [name for name in os.environ if name.startswith("PREFECT_")]:
     del os.environ[name]
+
+# Files and folders whose tests take long: most run stages, or start servers or processes.
+SLOW = [
+    *("benchmark", "benchmarks", "cache", "cli", "flows", "models", "pipeline", "stages"),
+    *("results/merge", "results/publish", "results/explain", "datasets/test_sample.py"),
+    *("common/test_compiled.py", "test_api.py", "test_install.py", "test_thread_counts.py"),
+]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    slow = {Path(__file__).parent / name for name in SLOW}
+    for item in items:
+        if slow & {item.path, *item.path.parents}:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

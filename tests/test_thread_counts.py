@@ -1,0 +1,22 @@
+import torch
+
+import ea_dgl
+from ea_dgl.datasets.synthetic.pair import generate_pair
+
+# `pairgraph` gives a thread 2,000 entities at a time, so those without a seed make three chunks.
+ENTITIES = 6000
+
+
+def test_the_number_of_threads_changes_no_score(tmp_path):
+    files = generate_pair(ENTITIES, seed_share=0.2).write(tmp_path / "input")
+    before, found = torch.get_num_threads(), []
+    try:
+        for threads in (1, 3):
+            torch.set_num_threads(threads)
+            result = ea_dgl.align(**files, rerun="features")
+            assert not result.record.stages["train"].cached
+            found.append(result.candidates)
+    finally:
+        torch.set_num_threads(before)
+    assert found[0]["left"].n_unique() > 4000
+    assert found[0].equals(found[1])
