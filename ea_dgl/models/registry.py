@@ -49,8 +49,8 @@ def _entry_point(name: str) -> EntryPoint:
     if not entries:
         raise unknown_name("model", name, model_names())
     if len(entries) > 1:
-        rivals = " and ".join(sorted(entries))
-        raise InputError(f"The model '{name}' is registered as {rivals}. Uninstall one of them.")
+        targets = " and ".join(sorted(entries))
+        raise InputError(f"The model '{name}' is registered as {targets}. Uninstall one of them.")
     return entries.popitem()[1]
 
 

@@ -1,4 +1,4 @@
-"""All that a killed run needs to go on as if nothing had happened."""
+"""Checkpoints: the state from which an interrupted training run resumes."""
 
 import json
 from dataclasses import dataclass, field

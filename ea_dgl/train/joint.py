@@ -67,7 +67,7 @@ class JointGraph:
 
         A path counts if the degrees of its target and its middle multiply to `limit` or less.
         That bounds the edges without a random choice, and leaves out the paths through hubs,
-        which say the least.
+        which carry the least information.
         """
         degrees = np.diff(self._adjacency.indptr).astype(np.int64)
         first = self._adjacency.tocoo()
@@ -79,8 +79,8 @@ class JointGraph:
 
     @cached_property
     def relational_edges(self) -> tuple[Edges, Tensor]:
-        """One edge each way per triple, and its relation as its target sees it: the head hears
-        the tail through relation r, and the tail the head through `relation_count` + r."""
+        """One edge each way per triple, and its relation as its target sees it: the edge from
+        tail to head has relation r, and the edge back has the inverse, `relation_count` + r."""
         heads, relations, tails = self.triples.T
         sources, targets = np.concatenate([tails, heads]), np.concatenate([heads, tails])
         relations = np.concatenate([relations, relations + self.relation_count])

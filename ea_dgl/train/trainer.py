@@ -1,4 +1,4 @@
-"""The one training loop: seeded, stopped on validation links, and resumable."""
+"""The one training loop: reproducible, stopped on validation links, and resumable."""
 
 import math
 import threading
@@ -21,11 +21,11 @@ _GENERATOR_LOCK = threading.RLock()
 
 
 @contextmanager
-def seeded(*numbers: int) -> Iterator[None]:
-    """Seed torch for this block alone. Its generator is global, so threads take turns."""
+def seeded(*random_seeds: int) -> Iterator[None]:
+    """Set torch's random seed for this block alone. It is global, so threads take turns."""
     gpus = [torch.cuda.current_device()] if torch.cuda.is_initialized() else []
     with _GENERATOR_LOCK, torch.random.fork_rng(gpus):
-        torch.manual_seed(int(np.random.SeedSequence(numbers).generate_state(1)[0]))
+        torch.manual_seed(int(np.random.SeedSequence(random_seeds).generate_state(1)[0]))
         yield
 
 
@@ -38,7 +38,7 @@ def train(learner: Learner, task: Task, settings: TrainingSettings) -> History:
     behind = partial(_checks_since_best, history, len(task.validation))
     while len(history) < settings.epochs and behind() < settings.patience:
         step = len(history) + 1
-        # A seed per epoch, so that a resumed run draws what an unbroken one would.
+        # A random seed per epoch, so that a resumed run draws the same numbers as a whole one.
         with seeded(settings.seed, step):
             history.append({"step": step, "loss": _run_epoch(learner, optimiser, step - 1)})
         due = step % settings.validate_every == 0 or step == settings.epochs
@@ -84,8 +84,8 @@ def _run_epoch(learner: Learner, optimiser: torch.optim.Optimizer, epoch: int) -
 
 
 def _checks_since_best(history: History, links: int) -> int:
-    """A check within two links' worth of the highest is as good, and the latest such is the best:
-    on a few links, so small a gap is chance, and would throw away real progress."""
+    """The best check is the latest one whose MRR is close to the highest: within 2 / `links`, and
+    0.01 at most. On few links so small a gap is noise, and stopping for it would lose progress."""
     marks = [row["validation_mrr"] for row in reversed(history) if "validation_mrr" in row]
     enough = max(marks, default=0) - min(2 / max(links, 1), 0.01)
     return next((since for since, mark in enumerate(marks) if mark >= enough), 0)

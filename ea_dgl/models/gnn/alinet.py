@@ -14,8 +14,8 @@ Departures from the paper:
   is mere noise for an entity without a seed beside it.
 - Two-hop paths through hubs are left out, which bounds the two-hop graph.
 - All layers have one, smaller width, and there is no batch normalisation.
-- Negatives are the nearest other seeds: pushing away an entity without a seed parts it from its
-  own partner.
+- Negatives are the nearest other seeds: pushing away an entity without a seed would also move it
+  away from its own partner.
 - Training takes fewer and larger steps, with a smaller margin, and the relation loss on a sample of
   the triples. To that end both ends of a seed start from one vector, and dropout hides whole seeds.
 """
@@ -29,9 +29,9 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ea_dgl.common.arrays import Ints
-from ea_dgl.models.gnn.parts.contests import hard_contests
+from ea_dgl.models.gnn.parts.negatives import with_hard_negatives
 from ea_dgl.models.gnn.parts.seed_triples import between_seeds
-from ea_dgl.models.gnn.parts.seed_vectors import drop_seeds, seeded_start
+from ea_dgl.models.gnn.parts.seed_vectors import drop_seeds, initial_vectors
 from ea_dgl.models.gnn.parts.settings import Balance, Dropout, Layers, TwoHopLimit
 from ea_dgl.nn.attention import GraphAttention
 from ea_dgl.nn.convolution import Propagation
@@ -57,7 +57,7 @@ from ea_dgl.train.settings import (
 )
 
 _ONE_HOP_BIAS = 3
-"""The gate starts nearly shut to the two-hop neighbours, which are the less telling."""
+"""The gate starts nearly shut to the two-hop neighbours, which carry less information."""
 _GROWTH = 3
 """Makes up for how much a convolution shortens the vectors."""
 
@@ -98,7 +98,7 @@ def augmented(graphs: GraphPair, seeds: Ints) -> GraphPair:
 
 
 class AlinetNetwork(Learner):
-    contests: Tensor
+    examples: Tensor
 
     def __init__(self, task: Task, settings: AlinetSettings) -> None:
         super().__init__(task)
@@ -107,11 +107,11 @@ class AlinetNetwork(Learner):
         self.propagate = Propagation.over(fuller.neighbours(self_loops=True))
         self.two_hop = fuller.two_hop_neighbours(settings.two_hop_limit)
         self.triples = torch.tensor(self.graph.triples, device=task.device)
-        self.entities = nn.Parameter(seeded_start(self.seeds, self.graph.entity_count, dim))
+        self.entities = nn.Parameter(initial_vectors(self.seeds, self.graph.entity_count, dim))
         self.weights = nn.Parameter(torch.eye(dim).repeat(settings.layers, 1, 1))
         self.attention = GraphAttention(dim, own_transforms=True, identity=True)
         self.gate = Gate(dim, _ONE_HOP_BIAS)
-        self.register_buffer("contests", self.seeds[:0])
+        self.register_buffer("examples", self.seeds[:0])
 
     def optimiser(self, learning_rate: float) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.two_rates(learning_rate, self.settings.shared_rate))
@@ -144,12 +144,12 @@ class AlinetNetwork(Learner):
         settings, vectors = self.settings, self.embed()
         if epoch % settings.refresh_every == 0:
             sides = self.seeds[:, 0], self.seeds[:, 1]
-            self.contests = hard_contests(
+            self.examples = with_hard_negatives(
                 vectors, self.seeds, sides, settings.negative_pool, "cosine"
             )
-        negatives = draw_columns(self.contests[:, 2:], settings.negatives)
-        others = torch.cat([self.contests[:, 1:2], negatives], dim=1)
-        scores = -row_distances(vectors, self.contests[:, 0], others, squared=True)
+        negatives = draw_columns(self.examples[:, 2:], settings.negatives)
+        others = torch.cat([self.examples[:, 1:2], negatives], dim=1)
+        scores = -row_distances(vectors, self.examples[:, 0], others, squared=True)
         loss = limit_loss(scores[:, 0], scores[:, 1:], settings.margin, settings.balance)
         yield loss + settings.relation_weight * self.relation_loss(vectors) / len(self.seeds)
 

@@ -3,7 +3,7 @@
     H = P relu(P X),  P = D^-1/2 (A + I) D^-1/2
     output = w x H(structure) | (1 - w) x H(attributes), compared by Manhattan distance
 
-In A, a tail hears its head with the relation's functionality, and a head its tail with the inverse
+In A, the edge from head to tail weighs the relation's functionality, and the edge back its inverse
 functionality. For structure, X is a table of unit rows. For attributes, it is the sum of the unit
 rows of the attributes that an entity has; their values play no part. Each part has a margin loss
 of its own, with random negatives. Without attributes in both graphs, the structure stands alone.

@@ -77,7 +77,9 @@ class GmnnNetwork(Learner):
         self.names = graph.stack(task.features["name_vectors"])
         self.topics = topic_graphs(graph, self.names, settings.topic_size)
         _, right = graph.sides
-        self.rivals = hard_negatives(self.names, self.seeds, right, settings.candidates, "cosine")
+        self.negative_pool = hard_negatives(
+            self.names, self.seeds, right, settings.candidates, "cosine"
+        )
         self.matcher = TopicMatcher(self.names.shape[1], settings.dimensions, settings.perspectives)
 
     def embed(self) -> Tensor:
@@ -85,7 +87,7 @@ class GmnnNetwork(Learner):
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
         others = torch.cat(
-            [self.seeds[:, 1:], draw_columns(self.rivals, self.settings.negatives)], 1
+            [self.seeds[:, 1:], draw_columns(self.negative_pool, self.settings.negatives)], 1
         )
         size = min(self.settings.batch_size, len(others) // _FEWEST_BATCHES + 1)
         for batch in torch.randperm(len(others)).split(size):

@@ -39,7 +39,7 @@ from ea_dgl.train.model import Model, Task, Trained
 
 _RELATION_CANDIDATES = 10
 _RELATION_SCALE = 0.1
-"""Keeps the sum of a hub's relations from drowning its own vector."""
+"""Keeps the sum of a hub's relations from outweighing its own vector."""
 
 
 class HgcnSettings(HighwaySettings):

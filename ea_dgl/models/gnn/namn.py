@@ -67,7 +67,7 @@ class NamnSettings(TrainingSettings):
     margin: float = Field(1.5, gt=0, description="The distance that a negative should exceed.")
     balance: Balance = 0.1
     two_hop: Literal["attention", "gat", "convolution"] = Field(
-        "attention", description="How two-hop neighbours are heard; convolution, as if one-hop."
+        "attention", description="How to aggregate two-hop neighbours; convolution, as one-hop."
     )
     two_hop_limit: TwoHopLimit = 64
     gated: bool = Field(True, description="Join the two hops by a gate, not by their sum.")
@@ -79,7 +79,7 @@ class NamnSettings(TrainingSettings):
 
 class NamnNetwork(Learner):
     distance = "manhattan"
-    rivals: Tensor
+    negative_pool: Tensor
     """For each link, the candidates of its left end and then those of its right end."""
     neighbours: Tensor
 
@@ -104,14 +104,14 @@ class NamnNetwork(Learner):
         self.matching = CrossGraphMatching(
             dim, NEIGHBOURHOOD_DIMENSIONS, settings.matching_strength
         )
-        self.register_buffer("rivals", self.seeds[:0])
+        self.register_buffer("negative_pool", self.seeds[:0])
         self.register_buffer("neighbours", self.seeds[:0])
 
     def embed(self) -> Tensor:
         hidden = names = unit(self.entities)
         for layer, (weight, highway) in enumerate(zip(self.weights, self.highways, strict=True)):
-            heard = unit((self.convolve(hidden) @ weight).relu_())
-            hidden = unit(highway(hidden, heard, hidden))
+            aggregated = unit((self.convolve(hidden) @ weight).relu_())
+            hidden = unit(highway(hidden, aggregated, hidden))
             if layer == 0 and self.settings.two_hop != "convolution":
                 distant = unit(self.attention(self.two_hop, names, names).relu_())
                 gated = self.settings.gated
@@ -134,9 +134,11 @@ class NamnNetwork(Learner):
             found = hard_negatives_of_both_ends(
                 vectors, self.seeds, self.graph.sides, settings.candidates, "cosine"
             )
-            self.rivals = torch.cat(found, dim=1)
+            self.negative_pool = torch.cat(found, dim=1)
             self.neighbours = self.sample_neighbours(vectors, draw=True)
-        others = torch.cat([self.seeds[:, 1:], draw_columns(self.rivals, settings.negatives)], 1)
+        others = torch.cat(
+            [self.seeds[:, 1:], draw_columns(self.negative_pool, settings.negatives)], 1
+        )
         # Each is paired with the end of the link that lies in the other graph.
         anchors = torch.where(others < self.graph.left_count, self.seeds[:, 1:], self.seeds[:, :1])
         pairs = anchors.flatten(), others.flatten()

@@ -75,7 +75,7 @@ class NmnNetwork(HighwayGcn):
         yield loss
 
     def matching_loss(self, vectors: Tensor) -> Tensor:
-        settings, anchors, others = self.settings, self.contests[:, 0], self.contests[:, 1:]
+        settings, anchors, others = self.settings, self.examples[:, 0], self.examples[:, 1:]
         apart = row_distances(vectors, anchors, others)
         keys = -with_gumbel_noise(-apart.detach())
         # The partner is always drawn.

@@ -1,4 +1,4 @@
-"""RDGCN: a dual graph of relations decides how much each entity hears of its neighbours.
+"""RDGCN: a dual graph of relations decides how much weight each entity gives its neighbours.
 
 Two relations are neighbours in the dual graph by w = Jaccard(heads) + Jaccard(tails). Each round:
 

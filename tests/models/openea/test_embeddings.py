@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.nn.functional import conv2d, normalize
 
-from ea_dgl.models.openea.parts.embeddings import EMBEDDINGS, Questions
+from ea_dgl.models.openea.parts.embeddings import EMBEDDINGS, TripleQueries
 from ea_dgl.models.openea.parts.table import Table
 
 DIM, RELATIONS = 6, 3
@@ -74,11 +74,11 @@ def test_scores_follow_the_formula_in_both_directions(name):
     # More questions per relation than TransR takes in a group.
     count = 120
     anchors, relations = torch.randint(8, (count,)), torch.randint(RELATIONS, (count,))
-    asked = Questions(anchors, relations, torch.rand(count) < 0.5, torch.randint(8, (count, 2)))
-    scores = model(entities, asked)
+    batch = TripleQueries(anchors, relations, torch.rand(count) < 0.5, torch.randint(8, (count, 2)))
+    scores = model(entities, batch)
     for at in range(0, count, 5):
-        h, r, t = int(anchors[at]), int(relations[at]), int(asked.candidates[at, 1])
-        if asked.backwards[at]:
+        h, r, t = int(anchors[at]), int(relations[at]), int(batch.candidates[at, 1])
+        if batch.backwards[at]:
             h, r, t = (h, r + RELATIONS, t) if name in ("proje", "conve") else (t, r, h)
         expected = globals()[name](model, entities.weight, h, r, t)
         torch.testing.assert_close(scores[at, 1], expected, atol=1e-4, rtol=1e-4)

@@ -8,7 +8,7 @@ import torch
 
 from ea_dgl.models.openea.parts.joins import Transformation, shared_rows, swapped
 from ea_dgl.models.openea.parts.losses import triple_loss
-from ea_dgl.models.openea.parts.negatives import KnownAnswers, near_pools, uniform_negatives
+from ea_dgl.models.openea.parts.negatives import KnownTriples, near_pools, uniform_negatives
 from ea_dgl.models.openea.parts.part import Epoch
 from ea_dgl.models.openea.parts.paths import spanned_paths
 from ea_dgl.models.openea.parts.settings import Composition
@@ -57,7 +57,7 @@ def test_truncated_negatives_come_from_the_nearest_share():
 
 
 def test_true_triples_are_known_and_few_others(epoch):
-    known = KnownAnswers(epoch.triples)
+    known = KnownTriples(epoch.triples)
     heads, relations, tails = epoch.triples.T
     forwards = torch.zeros_like(heads, dtype=torch.bool)
     assert known.holds(heads, relations, forwards, tails[:, None]).all()

@@ -31,7 +31,7 @@ def test_values_and_gradients_are_those_of_plain_indexing():
 
 @pytest.mark.parametrize("unit", [True, False])
 def test_adagrad_moves_only_the_rows_that_were_read(unit):
-    table = Table(torch.randn(5, 4), unit=unit, pace=0.5)
+    table = Table(torch.randn(5, 4), unit=unit, rate_scale=0.5)
     expected, squares = table.values().clone(), torch.zeros(2, 1)
     for _ in range(3):
         slopes = torch.randn(2, 4)

@@ -78,7 +78,7 @@ class AgeaSettings(TrainingSettings):
 
 class AgeaNetwork(Learner):
     edge_weights: Tensor
-    contests: Tensor
+    examples: Tensor
     """Two rows per link: one end, the other end, and then the first end's negatives."""
 
     def __init__(self, task: Task, settings: AgeaSettings) -> None:
@@ -87,7 +87,7 @@ class AgeaNetwork(Learner):
         self.edges = self.graph.neighbours()
         self.entities = nn.Parameter(self.graph.stack(task.features["name_vectors"]))
         self.register_buffer("edge_weights", torch.ones(len(self.edges)))
-        self.register_buffer("contests", self.seeds[:0])
+        self.register_buffer("examples", self.seeds[:0])
 
     def channels(self) -> list[Tensor]:
         channels = [unit(self.entities)]
@@ -124,19 +124,19 @@ class AgeaNetwork(Learner):
         sides = forward.partners + graph.left_count, reverse.partners
         width = min(side.shape[1] for side in sides)
         candidates = torch.cat([side[:, :width] for side in sides])[links[:, 0]]
-        self.contests = torch.cat([links, wrong_partners(candidates, links[:, 1:])], dim=1)
+        self.examples = torch.cat([links, wrong_partners(candidates, links[:, 1:])], dim=1)
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
         if epoch % self.settings.refresh_every == 0:
             self.refresh()
-        if len(self.contests):
-            pairs = Edges.from_table(self.contests[:, 1:], self.graph.entity_count)
+        if len(self.examples):
+            pairs = Edges.from_table(self.examples[:, 1:], self.graph.entity_count)
             # Each channel has unit length, so the cosine of the whole is the mean of theirs.
             dots = [
-                edge_dot(pairs, channel, channel.index_select(0, self.contests[:, 0]))
+                edge_dot(pairs, channel, channel.index_select(0, self.examples[:, 0]))
                 for channel in self.channels()
             ]
-            cosines = torch.stack(dots).mean(dim=0).view(len(self.contests), -1)
+            cosines = torch.stack(dots).mean(dim=0).view(len(self.examples), -1)
             yield contrastive_loss(cosines[:, 0], cosines[:, 1:], self.settings.temperature)
 
 

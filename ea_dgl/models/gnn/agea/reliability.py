@@ -44,25 +44,25 @@ class Reliability:
 
     def pseudo_links(self, threshold: float) -> Ints:
         """Left entities with their best partner, where it leads the next by over `threshold`."""
-        sure = np.flatnonzero(_lead(self.shares[: self.left_count]) > threshold)
+        sure = np.flatnonzero(_margin(self.shares[: self.left_count]) > threshold)
         return np.stack([sure, self.partners[sure, 0]], axis=1)
 
     def edge_weights(self, edges: Edges, floor: float) -> Floats:
         """For edges that go both ways, sorted by target and then by source.
 
-        An edge from k to i weighs max(a, floor) x max(b, floor). Here a is the lead of i's best
-        partner j over its second, and b the same lead for k among the neighbours of j alone.
+        An edge from k to i weighs max(a, floor) x max(b, floor). Here a is the margin of i's best
+        partner j over its second, and b the same margin for k among the neighbours of j alone.
         Both directions then take the greater of their two weights.
         """
         sources, targets = edges.sources.cpu().numpy(), edges.targets.cpu().numpy()
         wanted = pair_keys(self.partners[targets, :1], self.partners[sources])
         beside_partner = is_among(pair_keys(targets, sources), wanted)
-        neighbour_lead = _lead(self.shares[sources] * beside_partner)
-        weights = _lead(self.shares)[targets].clip(min=floor) * neighbour_lead.clip(min=floor)
+        neighbour_margin = _margin(self.shares[sources] * beside_partner)
+        weights = _margin(self.shares)[targets].clip(min=floor) * neighbour_margin.clip(min=floor)
         both_ways: Floats = np.maximum(weights, weights[np.lexsort((targets, sources))])
         return both_ways
 
 
-def _lead(shares: Floats) -> Floats:
+def _margin(shares: Floats) -> Floats:
     ordered = np.sort(shares, axis=1)
     return ordered[:, -1] - ordered[:, -2]

@@ -12,7 +12,7 @@ from ea_dgl.train.model import Task
 from ea_dgl.train.samplers import wrong_partners
 
 _GRID = (0.1, 0.3, 0.5, 0.7, 0.9)
-_RIVALS = 50
+_NEGATIVES = 50
 
 
 def fuse(views: Sequence[Tensor], weights: Tensor) -> Tensor:
@@ -22,15 +22,17 @@ def fuse(views: Sequence[Tensor], weights: Tensor) -> Tensor:
 
 def tune_weights(views: Sequence[Tensor], weights: Tensor, task: Task) -> Tensor:
     """The weights on a grid, scaled to sum to one, with the best mean reciprocal rank. Each link
-    is ranked against its nearest rivals under the given `weights`, which stay unless beaten."""
+    is ranked against its nearest negatives under the given `weights`, which stay unless beaten."""
     if not len(task.validation):
         return weights
     graph = JointGraph(task.graphs, task.device)
     links, vectors = graph.links(task.validation), fuse(views, weights)
     among = torch.tensor(task.unseeded()[1] + graph.left_count, device=task.device)
-    found = nearest(vectors[links[:, 0]], vectors[among], _RIVALS + 1, "cosine")
-    entrants = torch.cat([links[:, 1:], wrong_partners(among[found.partners], links[:, 1:])], dim=1)
-    cosines = torch.stack([view[entrants] @ view[links[:, 0], :, None] for view in views], dim=3)
+    found = nearest(vectors[links[:, 0]], vectors[among], _NEGATIVES + 1, "cosine")
+    candidates = torch.cat(
+        [links[:, 1:], wrong_partners(among[found.partners], links[:, 1:])], dim=1
+    )
+    cosines = torch.stack([view[candidates] @ view[links[:, 0], :, None] for view in views], dim=3)
     grid = torch.cat([weights[None], weights.new_tensor(list(product(_GRID, repeat=len(views))))])
     grid /= grid.sum(dim=1, keepdim=True)
 

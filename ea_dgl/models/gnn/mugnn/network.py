@@ -9,8 +9,12 @@ from torch import Tensor, nn
 from torch.nn.functional import elu
 
 from ea_dgl.common.arrays import Ints
-from ea_dgl.models.gnn.parts.contests import contest_loss, hard_contests, random_contests
-from ea_dgl.models.gnn.parts.seed_vectors import drop_seeds, seeded_start
+from ea_dgl.models.gnn.parts.negatives import (
+    ranking_loss,
+    with_hard_negatives,
+    with_random_negatives,
+)
+from ea_dgl.models.gnn.parts.seed_vectors import drop_seeds, initial_vectors
 from ea_dgl.models.gnn.parts.settings import Dropout
 from ea_dgl.nn.attention import GraphAttention
 from ea_dgl.nn.norm import unit
@@ -68,7 +72,7 @@ def corrupted(triples: Tensor, graph: JointGraph) -> Tensor:
 
 
 class MugnnNetwork(Learner):
-    contests: Tensor
+    examples: Tensor
 
     def __init__(
         self, task: Task, settings: MugnnSettings, pairs: Ints, groundings: list[Ints]
@@ -89,7 +93,7 @@ class MugnnNetwork(Learner):
         keys = (e.targets * graph.entity_count + e.sources for e in (self.edges, relational))
         self.edge_numbers = torch.searchsorted(*keys)
 
-        self.entities = nn.Parameter(seeded_start(self.seeds, graph.entity_count, dim))
+        self.entities = nn.Parameter(initial_vectors(self.seeds, graph.entity_count, dim))
         translations = unit(torch.randn(graph.relation_count, dim))
         partners = translations.numpy()[pairs[:, 0]] * (1 - 2 * inverse[:, None])
         translations.numpy()[self.left_relations + plain] = partners
@@ -98,7 +102,7 @@ class MugnnNetwork(Learner):
         layers = range(settings.layers)
         self.attention = nn.ModuleList(GraphAttention(dim, identity=True) for _ in layers)
         self.cross_weights = nn.Parameter(torch.eye(dim).repeat(settings.layers, 1, 1))
-        self.register_buffer("contests", self.seeds[:0])
+        self.register_buffer("examples", self.seeds[:0])
 
     def cross_graph_attention(self) -> Tensor:
         """A2's weights. Of parallel triples the best counts, and a self-loop scores one."""
@@ -132,8 +136,10 @@ class MugnnNetwork(Learner):
         for facts in (self.triples[:, None], self.groundings):
             if len(facts):
                 drawn = facts[torch.randperm(len(facts))[: self.settings.batch_size]]
-                rivals = torch.cat([drawn, corrupted(drawn[:, -1], self.graph)[:, None]], dim=1)
-                truths = truth(entities, relations, rivals)
+                with_negative = torch.cat(
+                    [drawn, corrupted(drawn[:, -1], self.graph)[:, None]], dim=1
+                )
+                truths = truth(entities, relations, with_negative)
                 gaps = truths[:, :-2].prod(dim=1) * (truths[:, -2] - truths[:, -1])
                 yield self.settings.truth_weight * (self.settings.truth_margin - gaps).relu().mean()
 
@@ -141,10 +147,14 @@ class MugnnNetwork(Learner):
         settings, vectors, relations = self.settings, self.embed(), unit(self.translations)
         if epoch % settings.refresh_every == 0:
             among = self.seeds[:, 0], self.seeds[:, 1]
-            self.contests = hard_contests(vectors, self.seeds, among, settings.negatives, "cosine")
-        terms = [contest_loss(vectors, self.contests, settings.margin, "euclidean")]
+            self.examples = with_hard_negatives(
+                vectors, self.seeds, among, settings.negatives, "cosine"
+            )
+        terms = [ranking_loss(vectors, self.examples, settings.margin, "euclidean")]
         if len(self.relation_seeds):
             both = torch.cat([relations, -relations])
-            contests = random_contests(self.relation_seeds, len(relations), _RELATION_NEGATIVES)
-            terms.append(contest_loss(both, contests, settings.margin, "euclidean"))
+            examples = with_random_negatives(
+                self.relation_seeds, len(relations), _RELATION_NEGATIVES
+            )
+            terms.append(ranking_loss(both, examples, settings.margin, "euclidean"))
         yield torch.stack([*terms, *self.truth_losses(vectors, relations)]).sum()

@@ -32,7 +32,7 @@ def relation_seeds(graphs: GraphPair, seeds: Ints, given: Ints) -> Ints:
     sizes = np.bincount(relations)[pairs[:, 0]] + np.bincount(others)[pairs[:, 1]]
     agreement = 2 * support / sizes
     left, plain = pairs[:, 0], pairs[:, 1] % max(count, 1)
-    # A symmetric relation agrees as well with its partner's inverse, which is no rival.
+    # A symmetric relation agrees as well with its partner's inverse, which must not count as a tie.
     agreement -= 1e-9 * (pairs[:, 1] >= count)
     sure = mutual_best(left, plain, agreement)
     sure &= (support >= _LEAST_SUPPORT) & (agreement >= _LEAST_AGREEMENT)

@@ -6,7 +6,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from ea_dgl.models.gnn.parts.contests import contest_loss, hard_contests
+from ea_dgl.models.gnn.parts.negatives import ranking_loss, with_hard_negatives
 from ea_dgl.models.gnn.parts.settings import Margin
 from ea_dgl.nn.convolution import Propagation
 from ea_dgl.nn.gates import Gate
@@ -42,7 +42,7 @@ class HighwayGcn(Learner):
     """The name vectors are trained too, under a margin loss with the nearest wrong partners."""
 
     distance = "manhattan"
-    contests: Tensor
+    examples: Tensor
 
     def __init__(self, task: Task, settings: HighwaySettings) -> None:
         super().__init__(task)
@@ -51,7 +51,7 @@ class HighwayGcn(Learner):
         self.entities = nn.Parameter(self.graph.stack(task.features["name_vectors"]))
         self.dim = self.entities.shape[1]
         self.layers = nn.ModuleList(HighwayLayer(self.dim) for _ in range(settings.layers))
-        self.register_buffer("contests", self.seeds[:0])
+        self.register_buffer("examples", self.seeds[:0])
 
     def inputs(self) -> Tensor:
         return unit(self.entities)
@@ -69,10 +69,10 @@ class HighwayGcn(Learner):
         settings = self.highway_settings
         if epoch % settings.refresh_every == 0:
             # A matrix product finds much the same negatives as the Manhattan distance, sooner.
-            self.contests = hard_contests(
+            self.examples = with_hard_negatives(
                 vectors, self.seeds, self.graph.sides, settings.negatives, "euclidean"
             )
-        return contest_loss(vectors, self.contests, settings.margin, self.distance)
+        return ranking_loss(vectors, self.examples, settings.margin, self.distance)
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
         yield self.link_loss(self.embed(), epoch)

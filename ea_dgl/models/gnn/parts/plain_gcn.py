@@ -7,8 +7,8 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from ea_dgl.models.gnn.parts.contests import contest_loss, random_contests
-from ea_dgl.models.gnn.parts.seed_vectors import drop_seeds, seeded_start
+from ea_dgl.models.gnn.parts.negatives import ranking_loss, with_random_negatives
+from ea_dgl.models.gnn.parts.seed_vectors import drop_seeds, initial_vectors
 from ea_dgl.models.gnn.parts.settings import Dropout, Margin
 from ea_dgl.nn.convolution import Propagation
 from ea_dgl.nn.norm import unit
@@ -40,7 +40,7 @@ class PlainGcn(Learner):
         super().__init__(task)
         self.settings = settings
         self.entities = nn.Parameter(
-            seeded_start(self.seeds, self.graph.entity_count, settings.dimensions)
+            initial_vectors(self.seeds, self.graph.entity_count, settings.dimensions)
         )
 
     def convolve(self, inputs: Tensor) -> Tensor:
@@ -59,8 +59,8 @@ class PlainGcn(Learner):
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
         settings = self.settings
-        contests = random_contests(self.seeds, self.graph.entity_count, settings.negatives)
+        examples = with_random_negatives(self.seeds, self.graph.entity_count, settings.negatives)
         losses = [
-            contest_loss(part, contests, settings.margin, "manhattan") for part in self.parts()
+            ranking_loss(part, examples, settings.margin, "manhattan") for part in self.parts()
         ]
         yield torch.stack(losses).sum()

@@ -1,4 +1,4 @@
-"""The entity table of a model without names, in which only the seeds have anything to say."""
+"""The entity table of a model without names, where only the seeds carry information at first."""
 
 import torch
 from torch import Tensor
@@ -8,10 +8,10 @@ from ea_dgl.nn.norm import unit
 _OTHERS_LENGTH = 0.1
 
 
-def seeded_start(seeds: Tensor, entity_count: int, dim: int) -> Tensor:
+def initial_vectors(seeds: Tensor, entity_count: int, dim: int) -> Tensor:
     """Random vectors: one of unit length for both ends of each seed, and short ones for the rest.
 
-    From independent vectors, many steps go into wearing down their noise.
+    From independent vectors, training would need many steps just to remove the random noise.
     """
     vectors = unit(torch.randn(entity_count, dim)).numpy()
     left, right = seeds.cpu().numpy().T

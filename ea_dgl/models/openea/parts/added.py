@@ -53,7 +53,7 @@ class AddedLinks(nn.Module):
 
     def matching(self, pairs: ScoredPairs, threshold: float) -> ScoredPairs:
         """The one-to-one pairs of the greatest total score, among those that reach the threshold
-        and go against no seed or rejection. A pair that ties with a rival is left out."""
+        and go against no seed or rejection. A pair that ties with another is left out."""
         pairs = self.task.undecided(pairs.where(pairs.score >= threshold))
         return pairs.where(assignment.decode(pairs, DecodeSettings()).chosen)
 

@@ -17,7 +17,7 @@ from ea_dgl.nn.norm import unit
 from ea_dgl.train.joint import JointGraph
 
 _BUCKETS = 32749
-"""A prime, so that every character of an n-gram has a say in its bucket."""
+"""A prime, so that every character of an n-gram affects its bucket."""
 _FACTS_AT_ONCE = 8192
 
 
@@ -47,14 +47,14 @@ class CharacterLiterals(Part):
         self.register_buffer("characters", torch.tensor(literals["characters"]), persistent=False)
         count = int(literals["attribute_count"][0])
         rows = shared_rows(same_attributes, count)
-        self.attributes = Table(torch.zeros(count, dim), unit=False, pace=0.1, rows=rows)
+        self.attributes = Table(torch.zeros(count, dim), unit=False, rate_scale=0.1, rows=rows)
         used, tokens = self._used_buckets()
-        self.ngrams = Table(torch.randn(used, dim), pace=0.1, rows=tokens)
+        self.ngrams = Table(torch.randn(used, dim), rate_scale=0.1, rows=tokens)
         start = 1e-3 * torch.randn(graph.entity_count, dim)
         with torch.no_grad():
             for facts in self.facts.split(_FACTS_AT_ONCE):
                 start.index_add_(0, facts[:, 0], self.value_vectors(facts[:, 2]))
-        self.entities = Table(start, pace=0.1)
+        self.entities = Table(start, rate_scale=0.1)
 
     def value_vectors(self, literals: Tensor) -> Tensor:
         tokens, present = ngram_tokens(self.characters[literals])

@@ -27,8 +27,8 @@ _ALIKE = 10
 def attribute_vectors(owners: Ints, attributes: Ints, linked: Bools) -> Tensor:
     """Skip-gram: sigmoid(a . b') is the chance that an owner of a also has b.
 
-    An attribute learns from its `linked` rows if it has any. Their owners have attributes in both
-    graphs, where all the others would only teach which graph it belongs to.
+    An attribute learns from its `linked` rows if it has any. Those entities have attributes in both
+    graphs. From the other rows, it would only learn which graph it belongs to.
     """
     order = np.argsort(owners, kind="stable")
     owners, attributes, linked = owners[order], attributes[order], linked[order]

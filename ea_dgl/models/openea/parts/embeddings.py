@@ -18,14 +18,14 @@ from ea_dgl.nn.norm import unit
 
 
 @dataclass(frozen=True)
-class Questions:
+class TripleQueries:
     """Which entity completes (anchor, relation, ?) or, if backwards, (?, relation, anchor)?"""
 
     anchors: Tensor
     relations: Tensor
     backwards: Tensor
     candidates: Tensor
-    """Shape (questions, candidates). The others have shape (questions,)."""
+    """Shape (queries, candidates). The others have shape (queries,)."""
 
     @property
     def signs(self) -> Tensor:
@@ -38,11 +38,11 @@ class Embedding(nn.Module, ABC):
         self.relations = Table.random(relation_count, dimensions)
 
     @abstractmethod
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
         """The candidates' scores. Higher is likelier."""
 
-    def translations(self, asked: Questions) -> Tensor:
-        return self.relations.sums(asked.relations[:, None], asked.signs)
+    def translations(self, batch: TripleQueries) -> Tensor:
+        return self.relations.sums(batch.relations[:, None], batch.signs)
 
 
 def closeness(entities: Table, queries: Tensor, candidates: Tensor) -> Tensor:
@@ -61,9 +61,9 @@ def _dot(first: Tensor, second: Tensor) -> Tensor:
 class TransE(Embedding):
     """-|h + r - t|^2. Bordes et al., NIPS 2013."""
 
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
-        queries = entities.take(asked.anchors) + self.translations(asked)
-        return closeness(entities, queries, asked.candidates)
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
+        queries = entities.take(batch.anchors) + self.translations(batch)
+        return closeness(entities, queries, batch.candidates)
 
 
 class TransH(Embedding):
@@ -73,11 +73,11 @@ class TransH(Embedding):
         super().__init__(entity_count, relation_count, dimensions)
         self.normals = Table.random(relation_count, dimensions)
 
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
-        normals = self.normals.take(asked.relations)
-        moved = entities.take(asked.anchors) + self.translations(asked)
-        off_plane = _dot(moved, normals) - entities.dots(normals, asked.candidates)
-        return closeness(entities, moved, asked.candidates) + off_plane.square()
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
+        normals = self.normals.take(batch.relations)
+        moved = entities.take(batch.anchors) + self.translations(batch)
+        off_plane = _dot(moved, normals) - entities.dots(normals, batch.candidates)
+        return closeness(entities, moved, batch.candidates) + off_plane.square()
 
 
 class TransR(Embedding):
@@ -89,22 +89,22 @@ class TransR(Embedding):
         super().__init__(entity_count, relation_count, dimensions)
         self.matrices = Table(torch.eye(dimensions).flatten().repeat(relation_count, 1), unit=False)
 
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
-        ends = entities.take(torch.cat([asked.anchors[:, None], asked.candidates], dim=1))
-        ends = unit(self._projected(ends, asked.relations))
-        queries = ends[:, :1] + self.translations(asked)[:, None]
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
+        ends = entities.take(torch.cat([batch.anchors[:, None], batch.candidates], dim=1))
+        ends = unit(self._projected(ends, batch.relations))
+        queries = ends[:, :1] + self.translations(batch)[:, None]
         return -(queries - ends[:, 1:]).square().sum(-1)
 
     def _projected(self, vectors: Tensor, relations: Tensor) -> Tensor:
-        """Questions go in padded groups of one relation each, which read its matrix once."""
+        """Queries go in padded groups of one relation each, which read its matrix once."""
         _, width, dim = vectors.shape
         ordered, order = relations.sort(stable=True)
-        kinds, counts = ordered.unique_consecutive(return_counts=True)
+        distinct, counts = ordered.unique_consecutive(return_counts=True)
         groups = (counts + self.GROUP - 1) // self.GROUP
         padding = groups * self.GROUP - counts
         shifts = (padding.cumsum(0) - padding).repeat_interleave(counts)
         slots = (torch.arange(len(order), device=order.device) + shifts)[order.argsort()]
-        matrices = self.matrices.take(kinds.repeat_interleave(groups)).view(-1, dim, dim)
+        matrices = self.matrices.take(distinct.repeat_interleave(groups)).view(-1, dim, dim)
         padded = vectors.new_zeros(len(matrices) * self.GROUP, width, dim)
         padded = padded.index_copy(0, slots, vectors).view(-1, self.GROUP * width, dim)
         return padded.bmm(matrices).view(-1, width, dim).index_select(0, slots)
@@ -118,26 +118,26 @@ class TransD(Embedding):
         self.entity_axes = Table.random(entity_count, dimensions)
         self.relation_axes = Table.random(relation_count, dimensions)
 
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
-        ends = torch.cat([asked.anchors[:, None], asked.candidates], dim=1)
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
+        ends = torch.cat([batch.anchors[:, None], batch.candidates], dim=1)
         flat = ends.flatten()
         shifts = self.entity_axes.dots(entities.take(flat), flat[:, None]).view(ends.shape)
         shifts = shifts[:, :1] - shifts[:, 1:]
-        axes = self.relation_axes.take(asked.relations)
-        moved = entities.take(asked.anchors) + self.translations(asked)
-        along = _dot(moved, axes) - entities.dots(axes, asked.candidates)
-        return closeness(entities, moved, asked.candidates) - shifts * (2 * along + shifts)
+        axes = self.relation_axes.take(batch.relations)
+        moved = entities.take(batch.anchors) + self.translations(batch)
+        along = _dot(moved, axes) - entities.dots(axes, batch.candidates)
+        return closeness(entities, moved, batch.candidates) - shifts * (2 * along + shifts)
 
 
 class HolE(Embedding):
     """r . (the circular correlation of h and t). Nickel et al., AAAI 2016."""
 
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
-        anchors = entities.take(asked.anchors)
-        relations = torch.fft.rfft(self.relations.take(asked.relations))
-        relations = torch.complex(relations.real, relations.imag * asked.signs)
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
+        anchors = entities.take(batch.anchors)
+        relations = torch.fft.rfft(self.relations.take(batch.relations))
+        relations = torch.complex(relations.real, relations.imag * batch.signs)
         queries = torch.fft.irfft(torch.fft.rfft(anchors) * relations, anchors.shape[1])
-        return _product(entities, queries, asked.candidates)
+        return _product(entities, queries, batch.candidates)
 
 
 class SimplE(Embedding):
@@ -146,14 +146,14 @@ class SimplE(Embedding):
 
     def __init__(self, entity_count: int, relation_count: int, dimensions: int) -> None:
         super().__init__(entity_count, relation_count, dimensions)
-        self.relations = Table(1 + 0.1 * torch.randn(relation_count, dimensions), pace=0.2)
+        self.relations = Table(1 + 0.1 * torch.randn(relation_count, dimensions), rate_scale=0.2)
 
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
-        anchors, relations = entities.take(asked.anchors), self.relations.take(asked.relations)
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
+        anchors, relations = entities.take(batch.anchors), self.relations.take(batch.relations)
         dim = anchors.shape[1]
-        relations = relations.where(asked.backwards[:, None], relations.roll(dim // 2, 1))
+        relations = relations.where(batch.backwards[:, None], relations.roll(dim // 2, 1))
         queries = anchors.roll(dim // 2, 1) * relations * math.sqrt(dim)
-        return _product(entities, queries, asked.candidates)
+        return _product(entities, queries, batch.candidates)
 
 
 class RotatE(Embedding):
@@ -163,13 +163,13 @@ class RotatE(Embedding):
     def __init__(self, entity_count: int, relation_count: int, dimensions: int) -> None:
         super().__init__(entity_count, relation_count, dimensions)
         angles = 0.1 * torch.randn(relation_count, dimensions // 2)
-        self.relations = Table(angles, unit=False, pace=1.5)
+        self.relations = Table(angles, unit=False, rate_scale=1.5)
 
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
-        angles = self.translations(asked)
-        anchors = torch.view_as_complex(entities.take(asked.anchors).unflatten(1, (-1, 2)))
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
+        angles = self.translations(batch)
+        anchors = torch.view_as_complex(entities.take(batch.anchors).unflatten(1, (-1, 2)))
         turned = anchors * torch.complex(angles.cos(), angles.sin())
-        return _product(entities, torch.view_as_real(turned).flatten(1), asked.candidates)
+        return _product(entities, torch.view_as_real(turned).flatten(1), batch.candidates)
 
 
 class _Neural(Embedding):
@@ -182,10 +182,10 @@ class _Neural(Embedding):
     @abstractmethod
     def combine(self, anchors: Tensor, relations: Tensor) -> Tensor: ...
 
-    def forward(self, entities: Table, asked: Questions) -> Tensor:
-        relations = self.relations.take(asked.relations + self.relation_count * asked.backwards)
-        queries = unit(self.combine(entities.take(asked.anchors), relations))
-        return _product(entities, queries, asked.candidates)
+    def forward(self, entities: Table, batch: TripleQueries) -> Tensor:
+        relations = self.relations.take(batch.relations + self.relation_count * batch.backwards)
+        queries = unit(self.combine(entities.take(batch.anchors), relations))
+        return _product(entities, queries, batch.candidates)
 
 
 class ProjE(_Neural):

@@ -1,4 +1,4 @@
-"""Wrong answers to a triple's question, from the graph of the true one."""
+"""Negative sampling: entities that replace a triple's head or tail, from the same graph."""
 
 import math
 
@@ -62,7 +62,7 @@ class Negatives(nn.Module):
         return self.pools.index_select(0, answers).gather(1, columns).long()
 
 
-class KnownAnswers:
+class KnownTriples:
     """Tells true triples from negatives by a hash, which also bars up to 3% of the false ones."""
 
     def __init__(self, triples: Tensor) -> None:

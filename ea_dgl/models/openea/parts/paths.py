@@ -40,8 +40,8 @@ def spanned_paths(triples: Ints) -> tuple[Ints, Floats]:
         first, second = first[path], second[path]
         paths.append(relations[np.stack([first, second, by_ends[direct]], axis=1)])
         shares.append(1 / (fan[group[first]] * fan[group[second]]))
-    distinct, kind = np.unique(np.concatenate(paths), axis=0, return_inverse=True)
-    return distinct, np.bincount(kind.ravel(), np.concatenate(shares)).astype(np.float64)
+    distinct, path_number = np.unique(np.concatenate(paths), axis=0, return_inverse=True)
+    return distinct, np.bincount(path_number.ravel(), np.concatenate(shares)).astype(np.float64)
 
 
 class ComposedPaths(Part):

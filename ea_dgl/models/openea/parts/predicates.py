@@ -24,7 +24,7 @@ class PredicatePairs(nn.Module):
 
     def swapped(self, rows: Tensor, table: Table, epoch: int) -> Tensor:
         """The rows with the other graph's predicate in their middle column. Under soft alignment
-        the predicates' vectors have a say too, once they have been trained for a round."""
+        the predicates' vectors count too, once they have been trained for a round."""
         settings, pairs = self.settings, self.by_name()
         if settings.predicate_alignment == "soft" and epoch >= settings.propose_every:
             cosine = torch.cosine_similarity(*table.values()[self.pairs.T])

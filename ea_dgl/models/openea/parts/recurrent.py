@@ -60,10 +60,10 @@ def _prediction_loss(
     graph: telling the graphs apart would be the opposite of aligning them."""
     loss = queries.new_zeros(())
     for side in (on_left, ~on_left):
-        own, asked = answers[side], queries.flatten(0, 1)[side] / _TEMPERATURE
+        own, scaled = answers[side], queries.flatten(0, 1)[side] / _TEMPERATURE
         if len(own):
             others = own[torch.randint(len(own), (negatives,), device=own.device)]
-            negative = (asked @ table.take(others).T).masked_fill_(own[:, None] == others, -1e4)
-            positive = table.dots(asked, own[:, None])[:, 0]
+            negative = (scaled @ table.take(others).T).masked_fill_(own[:, None] == others, -1e4)
+            positive = table.dots(scaled, own[:, None])[:, 0]
             loss = loss + len(own) * contrastive_loss(positive, negative)
     return loss

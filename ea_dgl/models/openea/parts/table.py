@@ -1,8 +1,11 @@
-"""A table of vectors of which a step costs only as much as the rows that it reads.
+"""An embedding table with sparse updates: a step costs only as much as the rows that it reads.
 
 Gradients do not go through `weight.grad`, which would be filled and read whole in every step. They
 gather in the table itself, and `update` moves the rows that have one, by Adagrad with one step size
 per row. The CPU runs fused kernels, and any other device the same sums in torch.
+
+No library does this: `torch.optim.Adagrad` has a step size per value, which gives other scores.
+It also makes training on the CPU 1.7 to 3.6 times as slow, and our torch code about 3 or 4 times.
 """
 
 from typing import Any, Self
@@ -17,7 +20,7 @@ _FIRST_SQUARE = 1e-12
 
 
 class Table(nn.Module):
-    """With `unit`, the rows have unit length and keep it. `pace` scales this table's steps.
+    """With `unit`, the rows have unit length and keep it. `rate_scale` scales this table's steps.
 
     `rows` gives the row of each index, where several indexes are to share one.
     """
@@ -28,10 +31,15 @@ class Table(nn.Module):
     rows: Tensor | None
 
     def __init__(
-        self, values: Tensor, *, unit: bool = True, pace: float = 1, rows: Tensor | None = None
+        self,
+        values: Tensor,
+        *,
+        unit: bool = True,
+        rate_scale: float = 1,
+        rows: Tensor | None = None,
     ) -> None:
         super().__init__()
-        self.unit, self.pace = unit, pace
+        self.unit, self.rate_scale = unit, rate_scale
         self.weight = nn.Parameter(nn.functional.normalize(values) if unit else values)
         self.register_buffer("squares", torch.full((len(values),), _FIRST_SQUARE))
         self.register_buffer("gradient", torch.zeros_like(values), persistent=False)
@@ -67,7 +75,7 @@ class Table(nn.Module):
 
     @torch.no_grad()
     def update(self, learning_rate: float) -> None:
-        rate = learning_rate * self.pace
+        rate = learning_rate * self.rate_scale
         if _fused(self.weight):
             state = self.weight, self.gradient, self.touched, self.squares
             weight, gradient, touched, squares = _arrays(*state)

@@ -60,7 +60,7 @@ class LiteralViews(Part):
         self.register_buffer("names", names, persistent=False)
         start = 1e-3 * torch.randn(graph.entity_count, dim)
         start.index_add_(0, self.facts[:, 0], self.literals[self.facts[:, 2]])
-        self.entities, self.attributes = Table(start, pace=0.2), Table.random(count, dim)
+        self.entities, self.attributes = Table(start, rate_scale=0.2), Table.random(count, dim)
         self.filters = nn.Parameter(torch.randn(_FILTERS, 2, 4))
         self.projection = nn.Parameter(torch.zeros(_FILTERS * (dim - 3), dim))
 

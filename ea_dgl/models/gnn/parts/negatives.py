@@ -1,4 +1,4 @@
-"""Contests: rows of an entity, its partner and then its negatives, in the joint numbering."""
+"""Training examples: rows of an entity, its partner and its negatives, in the joint numbering."""
 
 import torch
 from torch import Tensor
@@ -9,13 +9,13 @@ from ea_dgl.train.losses import margin_loss
 from ea_dgl.train.samplers import both_ways, hard_negatives_of_both_ends
 
 
-def random_contests(links: Tensor, entity_count: int, negatives: int) -> Tensor:
+def with_random_negatives(links: Tensor, entity_count: int, negatives: int) -> Tensor:
     """For each end of each link, negatives drawn evenly from both graphs."""
     drawn = torch.randint(entity_count, (2 * len(links), negatives)).to(links.device)
     return torch.cat([both_ways(links), drawn], dim=1)
 
 
-def hard_contests(
+def with_hard_negatives(
     vectors: Tensor, links: Tensor, among: tuple[Tensor, Tensor], negatives: int, distance: Distance
 ) -> Tensor:
     """For each end of each link, the nearest of the other side's entities in `among`."""
@@ -24,9 +24,9 @@ def hard_contests(
     return torch.cat([both_ways(links), torch.cat([side[:, :width] for side in found])], dim=1)
 
 
-def contest_loss(vectors: Tensor, contests: Tensor, margin: float, distance: Distance) -> Tensor:
+def ranking_loss(vectors: Tensor, examples: Tensor, margin: float, distance: Distance) -> Tensor:
     """The margin loss, under the Manhattan or else the Euclidean distance."""
     squared = distance != "manhattan"
-    gaps = row_distances(vectors, contests[:, 0], contests[:, 1:], squared=squared)
+    gaps = row_distances(vectors, examples[:, 0], examples[:, 1:], squared=squared)
     gaps = gaps.clamp(min=1e-12).sqrt() if squared else gaps
     return margin_loss(-gaps[:, 0], -gaps[:, 1:], margin)
