@@ -1,18 +1,13 @@
-"""Small charts as standalone SVG text, which needs no style sheet, script or font file."""
+"""Small charts as standalone SVG text, which needs no script and no other file."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from ea_dgl.results.charts.canvas import (
-    LEFT,
-    LETTER_WIDTH,
-    RIGHT,
-    Axis,
-    Canvas,
-    colour,
-    shortened,
-    stroke,
-)
+import pygal
+from pygal.util import compute_scale
+
+from ea_dgl.results.charts.canvas import LETTERS_ACROSS, options, stroke, to_svg
+from ea_dgl.results.wording import visible
 
 _MOST_MARKERS, _MOST_POINTS = 25, 200
 
@@ -32,21 +27,31 @@ def line_chart(
         name: [(x, y) for x, y in points if math.isfinite(x + y) and (x > 0 or not log_x)]
         for name, points in series.items()
     }
-    xs = [x for points in lines.values() for x, _ in points]
-    ys = [y for points in lines.values() for _, y in points]
-    canvas = Canvas(title, list(lines), x_label, y_label, y_range or ys)
-    across = Axis.logarithmic(xs) if log_x else Axis.linear(xs, LEFT, RIGHT)
-    for x, label in across.labels():
-        canvas.x_tick(x, label)
+    chart = pygal.XY(
+        range=y_range,
+        value_formatter=_number,
+        x_value_formatter=_number,
+        truncate_label=-1,
+        **options(title, list(lines), x_label, y_label),
+    )
+    # pygal's own logarithmic scale would apply to both axes.
+    place: Callable[[float], float] = math.log10 if log_x else float
+    xs = [place(x) for points in lines.values() for x, _ in points]
+    if xs and log_x:
+        chart.x_labels = [{"value": at, "label": _number(10.0**at)} for at in _whole_ticks(xs)]
+    elif xs and all(x.is_integer() for x in xs):
+        chart.x_labels = _whole_ticks(xs)
     for position, (name, points) in enumerate(lines.items()):
-        placed = [(across.place(x), canvas.up.place(y)) for x, y in points]
-        path = " ".join(f"{x:.1f},{y:.1f}" for x, y in placed)
-        canvas.add("polyline", tip=name, points=path, fill="none", **stroke(position))
-        if len(points) <= _MOST_MARKERS:
-            for (x, y), (at_x, at_y) in zip(points, placed, strict=True):
-                tip = f"{name}: {_number(y)} at {_number(x)}"
-                canvas.add("circle", tip=tip, cx=at_x, cy=at_y, r=2.5, fill=colour(position))
-    return canvas.svg()
+        values = [
+            {
+                "value": (_rounded(place(x)), _rounded(y)),
+                "tooltip": visible(f"{name}: {_number(y)} at {_number(x)}"),
+            }
+            for x, y in points
+        ]
+        marked = len(points) <= _MOST_MARKERS
+        chart.add(visible(name), values, show_dots=marked, stroke_style=stroke(position))
+    return to_svg(chart)
 
 
 def bar_chart(
@@ -61,30 +66,34 @@ def bar_chart(
 ) -> str:
     """For each label, one bar of each series: side by side, or `stacked` under their total.
     NaN draws no bar."""
-    slot = (RIGHT - LEFT) / max(len(labels), 1)
-    width = 0.8 * slot / (1 if stacked else max(len(series), 1))
-    bars, tops = [], [0.0] * len(labels)
-    for position, (name, values) in enumerate(series.items()):
-        for column, (label, value) in enumerate(zip(labels, values, strict=True)):
-            if math.isfinite(value):
-                base = tops[column] if stacked else 0
-                tops[column] = base + value
-                x = LEFT + (column + 0.1) * slot + (0 if stacked else position * width)
-                bars.append((position, f"{name}, {label}: {_number(value)}", x, base, base + value))
-    heights = [0, *(top for *_, top in bars)]
-    canvas = Canvas(title, list(series), x_label, y_label, y_range or heights)
-    every = math.ceil(5 * LETTER_WIDTH / slot)
-    for column in range(0, len(labels), every):
-        label = shortened(labels[column], every * slot + LETTER_WIDTH)
-        canvas.x_tick(LEFT + (column + 0.5) * slot, label)
-    for position, tip, x, *ends in bars:
-        top, bottom = sorted(map(canvas.up.place, ends))
-        size = {"width": width, "height": bottom - top}
-        canvas.add("rect", tip=tip, x=x, y=top, fill=colour(position), **size)
-    for column, total in enumerate(tops if stacked and every == 1 else []):
-        x, y = LEFT + (column + 0.5) * slot, canvas.up.place(total) - 4
-        canvas.write(_number(total), x, y, text_anchor="middle")
-    return canvas.svg()
+    every = max(math.ceil(5 * len(labels) / LETTERS_ACROSS), 1)
+    chart = (pygal.StackedBar if stacked else pygal.Bar)(
+        range=y_range,
+        value_formatter=_number,
+        x_labels=["" if column % every else visible(label) for column, label in enumerate(labels)],
+        truncate_label=every * LETTERS_ACROSS // max(len(labels), 1) + 1,
+        print_values=stacked and every == 1,
+        print_values_position="top",
+        **options(title, list(series), x_label, y_label),
+    )
+    # An outline would show a bar of height zero as a line.
+    chart.config.style.stroke_opacity = 0
+    columns = zip(*series.values(), strict=True)
+    totals = [_number(sum(filter(math.isfinite, column))) for column in columns]
+    for position, (name, values) in enumerate(series.items(), start=1):
+        is_top = position == len(series)
+        bars = [
+            {
+                "value": value if math.isfinite(value) else None,
+                "tooltip": visible(f"{name}, {label}: {_number(value)}")
+                if math.isfinite(value)
+                else "",
+                "formatter": lambda _, text=total if is_top else "": text,
+            }
+            for label, value, total in zip(labels, values, totals, strict=True)
+        ]
+        chart.add(visible(name), bars)
+    return to_svg(chart)
 
 
 def training_charts(history: list[dict[str, float]]) -> dict[str, str]:
@@ -97,6 +106,17 @@ def training_charts(history: list[dict[str, float]]) -> dict[str, str]:
             name = curve.replace("_", " ").capitalize()
             charts[name] = line_chart({name: thinned}, title=name, x_label="step")
     return charts
+
+
+def _rounded(value: float) -> float:
+    """pygal never ends its search for ticks between values that differ only by rounding."""
+    return float(f"{value:.9g}")
+
+
+def _whole_ticks(values: list[float]) -> list[float]:
+    """For steps, places and powers of ten, where a tick such as 8.8 would mean nothing."""
+    low, high = math.floor(min(values)), math.ceil(max(values))
+    return list(compute_scale(low, high, False, order_min=0, min_scale=4, max_scale=8))
 
 
 def _number(value: float) -> str:
