@@ -6,6 +6,7 @@ The gold links stand in for the person who answers. Only pairs that the gold can
 about. F1 is over all the gold links, and counts a yes as a link found.
 """
 
+import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,6 +44,8 @@ def experiments(pair: GeneratedPair, scratch: Path) -> dict[str, str]:
         options = pair.tables() | {"seeds": pair.seeds if len(pair.seeds) else None}
         for name in ("left_attributes", "right_attributes"):
             options[name] = options[name] if len(options[name]) else None
+        # Else the answers of one experiment would bind the next.
+        shutil.rmtree(scratch / "out", ignore_errors=True)
         return ea_dgl.align(**options | changes, cache=scratch, out=scratch / "out", progress=False)
 
     base = run()

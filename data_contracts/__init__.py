@@ -10,9 +10,10 @@ from ea_dgl.data_contracts.graphs import (
     Triples,
 )
 from ea_dgl.data_contracts.links import Links, Rejected, TestLinks
-from ea_dgl.data_contracts.results import Candidates, Matches, Places, Ranking
+from ea_dgl.data_contracts.results import AllLinks, Candidates, Matches, Places, Ranking
 
 __all__ = [
+    "AllLinks",
     "AttributeNames",
     "Attributes",
     "Candidates",

@@ -40,6 +40,17 @@ class Matches(Contract):
     right_name = dy.String(nullable=True)
 
 
+class AllLinks(Contract):
+    """Every link, best first. Seeds and answers have the score 1."""
+
+    left = dy.String(primary_key=True)
+    right = dy.String(primary_key=True)
+    score = dy.Float64(nullable=False)
+    source = dy.String(nullable=False, regex="^(seed|answer|match)$")
+    left_name = dy.String(nullable=True)
+    right_name = dy.String(nullable=True)
+
+
 class Places(Contract):
     """Where each test link's partner ranks among all candidates. Ties span `first` to `last`."""
 

@@ -17,6 +17,7 @@ from ea_dgl.pipeline.job import make_job
 from ea_dgl.pipeline.progress import progress_bars
 from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.pipeline.run import run_in_process
+from ea_dgl.results.all_links import read_all_links
 from ea_dgl.results.explain.explainer import Explainer
 from ea_dgl.results.explain.explanation import Explanation
 
@@ -36,7 +37,7 @@ Table: TypeAlias = PathLike | DataFrame
 
 @dataclass(frozen=True)
 class Result:
-    """A finished run. `graph`, `entities` and `relations` are read from its cache on demand."""
+    """A finished run. `links`, `graph`, `entities` and `relations` are read on demand."""
 
     record: RunRecord
     matches: pl.DataFrame
@@ -53,6 +54,11 @@ class Result:
     def notices(self) -> list[str]:
         """What was skipped or looked wrong in the input."""
         return self.record.notices
+
+    @cached_property
+    def links(self) -> pl.DataFrame:
+        """Every link: the columns of `matches`, and a `source` of seed, answer or match."""
+        return read_all_links(self.record.artifact)
 
     @cached_property
     def graph(self) -> "dgl.DGLGraph":
@@ -94,6 +100,8 @@ def align(
     threshold: float | None = None,
     device: str | None = None,
     rerun: str | None = None,
+    max_loss: float | None = None,
+    keep_results: int | None = None,
     cache: PathLike | None = None,
     out: PathLike | None = None,
     progress: bool = True,
@@ -122,6 +130,8 @@ def align(
         "threshold": threshold,
         "device": device,
         "rerun": rerun,
+        "max_loss": max_loss,
+        "keep_results": keep_results,
         "cache": cache,
         "out": out,
     }

@@ -34,5 +34,7 @@ def _publish(run: Run) -> tuple[RunRecord, bool]:
     get_run_logger().info("Published in %s: %s.", out, ", ".join(record.files))
     for name, copy in record.kept.items():
         get_run_logger().info("The earlier %s is kept as %s.", name, copy)
+    if way_back := record.way_back():
+        get_run_logger().info("%s", way_back)
     attach_record(record, out)
     return record, all(stage.cached for stage in record.stages.values())

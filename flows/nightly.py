@@ -13,10 +13,8 @@ from ea_dgl.flows.jobs import absolute, checked, name_run, output_folder
 from ea_dgl.flows.records import attach_record
 from ea_dgl.flows.stages import perform_stages, run_task
 from ea_dgl.flows.ui_artifacts import log_changes
-from ea_dgl.pipeline.disk import writing_to
 from ea_dgl.pipeline.job import make_job
 from ea_dgl.pipeline.record import RunRecord
-from ea_dgl.pipeline.release import release
 from ea_dgl.pipeline.run import Run
 
 
@@ -31,7 +29,7 @@ def nightly(
 
     Args:
         run_file: The absolute path of a YAML run file with an output folder, read on each run.
-        max_loss: A result that loses a larger share of the last one's links is not published.
+        max_loss: A result that loses a larger share of an input or of the links is withheld.
         cache_limit: Afterwards the cache is pruned to this size.
     """
     limit = parse_size(cache_limit)
@@ -47,12 +45,13 @@ def nightly(
 
 
 def _publish(run: Run, out: Path, max_loss: float) -> tuple[RunRecord, bool]:
-    with writing_to(out):
-        outcome = release(run, out, max_loss)
+    outcome = run.release(out, max_loss)
     attach_record(outcome.record, outcome.kept_in)
     log_changes(outcome.record, outcome.kept_in)
     if outcome.refusal:
         raise InputError(outcome.refusal)
     verdict = "Unchanged" if outcome.unchanged else "Published"
     get_run_logger().info("%s in %s, and kept in %s.", verdict, out, outcome.kept_in)
+    if way_back := outcome.record.way_back():
+        get_run_logger().info("%s", way_back)
     return outcome.record, outcome.unchanged

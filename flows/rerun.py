@@ -26,6 +26,7 @@ def rerun(
     model: str | None = None,
     device: Literal["auto", "cpu", "cuda"] | None = None,
     out: Path | None = None,
+    max_loss: float | None = None,
 ) -> RunRecord:
     """Redo one stage of an earlier run, and those after it, on the inputs that it had.
 
@@ -38,6 +39,7 @@ def rerun(
         model: The aligner.
         device: Where to train.
         out: Another output folder.
+        max_loss: Withhold a result that loses a larger share; 1 accepts any.
     """
     changes = {
         "settings": settings,
@@ -45,6 +47,7 @@ def rerun(
         "decoder": decoder,
         "model": model,
         "device": device,
+        "max_loss": max_loss,
         "out": out and absolute(out, "out"),
     }
     return run_job(rerun_job(_folder_of(run.strip()), stage, changes))

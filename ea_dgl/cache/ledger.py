@@ -3,12 +3,14 @@
 import os
 import weakref
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
+from ea_dgl.cache.access import Access
 from ea_dgl.cache.layout import ARTIFACTS
 from ea_dgl.common.digests import digest_json
 
@@ -46,18 +48,25 @@ class Ledger:
     """Artifacts are named here as STAGE/KEY."""
 
     def __init__(self, root: Path) -> None:
+        self._root = root
         self.folder = root / ARTIFACTS / ".ea-dgl-ledger"
+
+    @cached_property
+    def access(self) -> Access:
+        return Access.of(self._root)
 
     def gate(self) -> FileLock:
         """Held to claim an artifact and to prune, so that neither happens amid the other."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        return FileLock(self.folder / "gate")
+        access = Access.of(self._root)
+        for folder in (self.folder.parent, self.folder):
+            access.make_folder(folder)
+        return access.lock(self.folder / "gate")
 
     def leased(self) -> set[str]:
         """What running jobs hold. Call it inside the gate: it clears the leases of dead ones."""
         held: set[str] = set()
         for path in self.folder.glob("*.lease"):
-            lock = FileLock(path)
+            lock = self.access.lock(path)
             try:
                 lock.acquire(blocking=False)
             except Timeout:
@@ -70,7 +79,7 @@ class Ledger:
         note = _Note(record=record.resolve(), artifacts=set(artifacts))
         path = self.folder / f"{digest_json(str(note.record))[:32]}.output"
         with self.gate():
-            path.with_suffix(".new").write_text(note.model_dump_json(), "utf-8")
+            self.access.touch(path.with_suffix(".new")).write_text(note.model_dump_json(), "utf-8")
             path.with_suffix(".new").replace(path)
 
     def published(self) -> dict[Path, set[str]]:
@@ -99,13 +108,14 @@ class Lease:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._path = ledger.folder / f"{uuid4().hex}.lease"
-        lock = FileLock(self._path, thread_local=False)
+        lock = ledger.access.lock(self._path, thread_local=False)
         with ledger.gate():
             lock.acquire()
         self.end = weakref.finalize(self, _end_lease, lock, os.getpid())
 
     def add(self, artifact: str) -> None:
-        with self._ledger.gate(), self._path.with_suffix(".held").open("a") as file:
+        held = self._path.with_suffix(".held")
+        with self._ledger.gate(), self._ledger.access.touch(held).open("a") as file:
             file.write(f"{artifact}\n")
 
 

@@ -5,8 +5,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Self
 
-from filelock import FileLock
-
+from ea_dgl.cache.access import Access
 from ea_dgl.cache.artifact import MANIFEST, Artifact, Manifest, Progress, Workspace
 from ea_dgl.cache.layout import (
     ARTIFACTS,
@@ -71,8 +70,8 @@ class Store:
         key = key.partition("-")[0]
         self._lease.add(f"{stage}/{key}")
         marker = self.folder(stage, key + MARKER)
-        marker.parent.mkdir(parents=True, exist_ok=True)
-        marker.touch()
+        self._ledger.access.make_folder(marker.parent)
+        self._ledger.access.touch(marker)
 
     def obtain(
         self,
@@ -87,17 +86,18 @@ class Store:
         key = recipe.key(inputs)
         self.hold(recipe.stage, key)
         artifact = None if rebuild else self._last(recipe.stage, key)[1]
-        cached = True
+        cached, access = True, self._ledger.access
         if not artifact:
             # The system frees this lock when its holder dies, however it dies.
-            with FileLock(self.folder(recipe.stage, key + LOCK)):
+            with access.lock(self.folder(recipe.stage, key + LOCK)):
                 number, artifact = self._last(recipe.stage, key)
                 if rebuild or not artifact:
                     name = FolderName(key, number + 1 if artifact else number)
                     folder = self.folder(recipe.stage, str(name))
                     if not resume:
                         remove(folder.with_suffix(CHECKPOINTS))
-                    artifact, cached = _build(recipe, inputs, folder, artifact, progress), False
+                    artifact = _build(recipe, inputs, folder, artifact, progress, access)
+                    cached = False
         self._obtained.add(f"{recipe.stage}/{artifact.manifest.key}")
         return artifact, cached
 
@@ -107,11 +107,16 @@ class Store:
 
 
 def _build(
-    recipe: Recipe, inputs: str, folder: Path, earlier: Artifact | None, progress: Progress
+    recipe: Recipe,
+    inputs: str,
+    folder: Path,
+    earlier: Artifact | None,
+    progress: Progress,
+    access: Access,
 ) -> Artifact:
     work = Workspace(folder.with_suffix(PARTIAL), folder.with_suffix(CHECKPOINTS), progress)
     remove(work.folder)
-    work.folder.mkdir()
+    access.make_folder(work.folder)
     try:
         start = time.perf_counter()
         summary = recipe.run(work)
@@ -135,6 +140,7 @@ def _build(
         else:
             manifest.checksum = manifest.expected_checksum()
             (work.folder / MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
+            access.seal(work.folder)
             remove(folder)
             work.folder.rename(folder)
             artifact = Artifact(folder, manifest)

@@ -17,6 +17,17 @@ Cache: TypeAlias = Annotated[
 Device: TypeAlias = Annotated[
     str | None, Option(metavar="auto|cpu|cuda", help="Where to train.  [default: auto]")
 ]
+MaxLoss: TypeAlias = Annotated[
+    float | None,
+    Option(
+        metavar="SHARE",
+        help="Withhold a result that loses more of an input or of the links; 1 accepts any.",
+    ),
+]
+KeepResults: TypeAlias = Annotated[
+    int | None,
+    Option(metavar="N", help="Results to keep in OUT/history from now on.  [default: 10]"),
+]
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from ea_dgl.cli.printing import printable
 from ea_dgl.common.settings import SIDES
+from ea_dgl.pipeline.answers import SAVED_ANSWERS
+from ea_dgl.pipeline.output import ALL_LINKS
 from ea_dgl.pipeline.record import RunRecord
 
 
@@ -11,11 +13,17 @@ def closing_summary(record: RunRecord) -> str:
     said = record.summaries
     lines = [f"Note: {printable(notice)}" for notice in record.notices]
     sizes = " and ".join(f"{said[side]['entities']:,}" for side in SIDES)
-    seeds = said["training"]["links"] + said["validation"]["links"]
+    confirmed = said["training"]["confirmed"]
+    seeds = said["training"]["links"] + said["validation"]["links"] - confirmed
     lines.append(
         f"{said['alignment']['matches']:,} new links between {sizes} entities, "
         f"from {seeds:,} seeds ({record.plan.model}, {record.plan.decoder} decoder)."
     )
+    if (answers := said.get("answers", {}).get("answers")) and record.folder:
+        lines.append(
+            f"Answers used: {answers:,} ({confirmed:,} yes, {answers - confirmed:,} no). To "
+            f"withdraw one, delete its row in {_shown(record.folder / SAVED_ANSWERS)}."
+        )
     if metrics := said.get("metrics"):
         for protocol in ("all_candidates", "test_candidates"):
             ranks = metrics[protocol]
@@ -32,7 +40,17 @@ def closing_summary(record: RunRecord) -> str:
     cached = [name for name, stage in ran.items() if stage.cached]
     reused = "every stage" if len(cached) == len(ran) else ", ".join(cached) or "nothing"
     lines.append(f"Took {record.seconds:.1f} s; from the cache: {reused}.")
-    if out := record.job.out:
-        shown = out.relative_to(Path.cwd()) if out.is_relative_to(Path.cwd()) else out
-        lines.append(f"Links: {shown / 'matches.csv'}  Report: {shown / 'report.html'}")
-    return "\n".join(lines)
+    return "\n".join(lines + output_lines(record))
+
+
+def output_lines(record: RunRecord) -> list[str]:
+    if record.folder is None:
+        return []
+    out = _shown(record.folder)
+    titles = {ALL_LINKS: "All links", "matches.csv": "New links", "report.html": "Report"}
+    files = [f"{title}: {out / name}" for name, title in titles.items() if name in record.files]
+    return list(filter(None, ["  ".join(files), record.way_back(Path.cwd())]))
+
+
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

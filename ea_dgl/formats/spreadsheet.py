@@ -1,5 +1,6 @@
 """CSV that is safe to open in a spreadsheet."""
 
+from io import BytesIO
 from pathlib import Path
 
 import polars as pl
@@ -8,7 +9,7 @@ FORMULA_START = r"('*\s*[=+\-@]|'*[\t\r])"
 """What a spreadsheet would run. Already guarded text gets another guard, so it can be undone."""
 
 
-def write_csv(table: pl.DataFrame, path: Path, *, for_editing: bool = False) -> None:
+def write_csv(table: pl.DataFrame, path: Path | BytesIO, *, for_editing: bool = False) -> None:
     """Text that would start a formula gets a leading apostrophe.
 
     A file `for_editing` starts with a byte-order mark, so that Excel opens and saves it as UTF-8.

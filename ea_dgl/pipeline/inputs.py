@@ -43,6 +43,10 @@ class KeptInput(BaseModel):
         )
 
 
+def is_copy(path: Path) -> bool:
+    return path.match(f"{_STAGE}/*/{_COPIES}/*")
+
+
 def keep_inputs(job: Job, sources: Sources, store: Store) -> dict[str, KeptInput]:
     read = set(leaves([sources.graphs, sources.links], Path))
     kept = {}

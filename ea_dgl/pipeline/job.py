@@ -40,6 +40,10 @@ class Job(BaseModel):
     threshold: float | None = Field(None, description="The least score of a match.")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where to train.")
     rerun: StageName | None = Field(None, description="Redo this stage and those after it.")
+    max_loss: float | None = Field(
+        None, ge=0, le=1, description="Withhold a result that loses a larger share; 1 accepts any."
+    )
+    keep_results: int | None = Field(None, ge=1, description="Results to keep in the history.")
     cache: Path | None = Field(None, description="The cache folder; the user's by default.")
     out: Path | None = Field(None, description="The output folder.")
 

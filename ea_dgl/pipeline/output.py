@@ -9,15 +9,15 @@ from typing import Self
 
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.errors import InputError
+from ea_dgl.pipeline.kept import KEPT_NAMES, drop_other_artifacts, keep_artifacts
 from ea_dgl.pipeline.record import RECORD_FILE, RunRecord
 from ea_dgl.results.publish.folder import OutputFolder
 
-HISTORY = "history"
-"""Where scheduled runs keep every result, within the output folder."""
+ALL_LINKS = "all_links.csv"
 
 _PUBLISHED = {
     "model": ["exports/*"],
-    "alignment": ["matches.*", "candidates.*", "review.csv"],
+    "alignment": ["all_links.*", "matches.*", "candidates.*", "review.csv"],
     "metrics": ["metrics.json"],
     "report": ["*"],
 }
@@ -38,6 +38,7 @@ class Output:
 
     record: RunRecord
     paths: Mapping[str, Path]
+    artifacts: Mapping[str, Artifact]
 
     @classmethod
     def of(cls, record: RunRecord, artifacts: Mapping[str, Artifact]) -> Self:
@@ -47,7 +48,23 @@ class Output:
                 if any(Path(file).match(pattern) for pattern in _PUBLISHED[name]):
                     paths[Path(file).name] = artifacts[name].folder / file
                     digests[Path(file).name] = digest
-        return cls(record.model_copy(update={"files": dict(sorted(digests.items()))}), paths)
+        return cls(
+            record.model_copy(update={"files": dict(sorted(digests.items()))}), paths, artifacts
+        )
+
+    @classmethod
+    def stored(cls, record: RunRecord) -> Self:
+        """The result in the folder that `record` was read from, as its run wrote it.
+
+        A file that was edited or deleted comes from its artifact, if that is still there.
+        """
+        artifacts = {}
+        for name in (*KEPT_NAMES, *_PUBLISHED.keys() - KEPT_NAMES):
+            with suppress(InputError):
+                artifacts[name] = record.artifact(name)
+        paths = {**cls.of(record, artifacts).paths, **record.intact_files()}
+        files = {name: digest for name, digest in record.files.items() if name in paths}
+        return cls(record.model_copy(update={"files": files}), paths, artifacts)
 
     def contents(self) -> dict[str, Path | bytes]:
         return {**self.paths, RECORD_FILE: self.record.model_dump_json(indent=1).encode()}
@@ -56,5 +73,7 @@ class Output:
         earlier: dict[str, str | None] = {}
         with suppress(InputError):
             earlier = {**RunRecord.read(folder.path).files, RECORD_FILE: None}
+        keep_artifacts(folder.path, self.artifacts)
         folder.replace(self.contents(), earlier, inputs=self.record.job.files().values())
-        self.record.kept = folder.kept
+        drop_other_artifacts(folder.path, self.artifacts)
+        self.record.kept, self.record.folder = folder.kept, folder.path.absolute()

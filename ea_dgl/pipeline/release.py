@@ -1,27 +1,21 @@
-"""Publishes a scheduled run: compared with the last result, kept in the history, and withheld if
-it loses too many links."""
+"""The one way in which a result reaches an output folder: compared with the last result, withheld
+if it fails the gate, and never without keeping the one that it replaces."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import polars as pl
-
-from ea_dgl.cache.artifact import Artifact
-from ea_dgl.common.digests import digest_file, digest_folder
+from ea_dgl.common.digests import digest_folder
 from ea_dgl.common.errors import InputError
-from ea_dgl.common.ids import with_ids
-from ea_dgl.common.settings import SIDES
-from ea_dgl.data_contracts import Entities, Links, Matches
-from ea_dgl.pipeline.output import HISTORY, Output
+from ea_dgl.pipeline import history
+from ea_dgl.pipeline.disk import writing_to
+from ea_dgl.pipeline.gate import objections
+from ea_dgl.pipeline.kept import KEPT_NAMES
+from ea_dgl.pipeline.output import Output
 from ea_dgl.pipeline.record import RECORD_FILE, Comparison, RunRecord
-from ea_dgl.pipeline.run import Run
-from ea_dgl.results.publish.changes import write_changes
+from ea_dgl.pipeline.rules import DEFAULT_MAX_LOSS, Rules
 from ea_dgl.results.publish.folder import OutputFolder
 
-_WITHHELD = "-withheld"
 _CHANGES = ("changes.csv", "changes.parquet")
 
 
@@ -29,48 +23,75 @@ _CHANGES = ("changes.csv", "changes.parquet")
 class Release:
     record: RunRecord
     kept_in: Path
+    """Its folder in the history, if it has one, or else the output folder."""
     unchanged: bool = False
     refusal: str | None = None
     """Why it was not published."""
 
 
-def release(run: Run, out: Path, max_loss: float) -> Release:
-    output = run.output(out)
-    with OutputFolder(out) as folder, TemporaryDirectory(prefix="ea-dgl-") as scratch:
-        if last := _last_published(out):
-            last_entry = _archive_published(folder, last)
+def release(output: Output, out: Path, scheduled_loss: float | None = None) -> Release:
+    """A scheduled run gives its limit, which then binds every run in this folder.
+
+    It also puts each result in the history at once, and leaves an unchanged one untouched.
+    """
+    job, is_scheduled = output.record.job, scheduled_loss is not None
+    given_loss = job.max_loss if scheduled_loss in (None, DEFAULT_MAX_LOSS) else None
+    max_loss = scheduled_loss if given_loss is None else given_loss
+    with writing_to(out), OutputFolder(out) as folder, TemporaryDirectory(prefix="ea-dgl-") as name:
+        rules = _updated_rules(folder, max_loss if is_scheduled else None, job.keep_results)
+        max_loss = rules.max_loss if max_loss is None else max_loss
+        last = _last_published(out, is_guarded=max_loss is not None and max_loss < 1)
+        refusal = None
+        if last and _same_result(last, output.record):
             # A file that the user has edited, as the review file is meant to be, stays.
-            complete = all((out / name).exists() for name in last.files)
-            if complete and _same_result(last, output.record):
-                return Release(output.record, last_entry, unchanged=True)
-            output = _compared(output, run.artifacts, last, last_entry, Path(scratch))
-        changes = output.record.changes
-        if changes and changes.vanished > max_loss * changes.earlier_links:
-            return _withhold(folder, output, changes, max_loss)
+            if is_scheduled and all((out / file).exists() for file in last.files):
+                entry = history.add_entry(folder, Output.stored(last))
+                _trim(out, rules, entry, last)
+                return Release(output.record, entry, unchanged=True)
+            output = _with_the_changes_of(last, output)
+        elif last:
+            earlier = Output.stored(last)
+            output = _compared(output, earlier, history.add_entry(folder, earlier), Path(name))
+            refusal = _refusal(last, output.record, max_loss)
         # The history comes first, so that a full disk leaves the last result published.
-        entry = folder.add_folder(_entry_name(output.record), output.contents())
-        output.publish(folder)
-        return Release(output.record, entry)
+        is_entered = is_scheduled or refusal
+        entry = history.add_entry(folder, output, withheld=bool(refusal)) if is_entered else out
+        if refusal:
+            refusal += (
+                f" The last result stands, and this one is kept in {entry}. If the inputs are "
+                "complete, run once with max_loss=1 (--max-loss 1)."
+            )
+        else:
+            output.publish(folder)
+        _trim(out, rules, entry, output.record)
+        return Release(output.record, entry, refusal=refusal)
 
 
-def _last_published(out: Path) -> RunRecord | None:
-    # A record that cannot be read is an error: taking it for none would switch the guard off.
-    return RunRecord.read(out) if (out / RECORD_FILE).exists() else None
+def published(outcome: Release) -> RunRecord:
+    if outcome.refusal:
+        raise InputError(outcome.refusal)
+    return outcome.record
 
 
-def _entry_name(record: RunRecord, ending: str = "") -> Path:
-    return Path(HISTORY, f"{record.started:%Y-%m-%dT%H%M%S.%f}Z{ending}")
+def _updated_rules(folder: OutputFolder, max_loss: float | None, keep_results: int | None) -> Rules:
+    rules = Rules.read(folder.path)
+    if max_loss == 1:
+        # That accepts one result, and must not leave the folder unguarded.
+        max_loss = DEFAULT_MAX_LOSS if rules.max_loss is None else None
+    given = {"max_loss": max_loss, "keep_results": keep_results}
+    rules = rules.model_copy(update={key: to for key, to in given.items() if to is not None})
+    rules.write(folder)
+    return rules
 
 
-def _intact(folder: Path, record: RunRecord) -> dict[str, Path]:
-    paths = {name: folder / name for name in record.files if (folder / name).is_file()}
-    return {name: path for name, path in paths.items() if digest_file(path) == record.files[name]}
-
-
-def _archive_published(folder: OutputFolder, last: RunRecord) -> Path:
-    """`ea-dgl align` and `rerun` publish here too, and keep no history of their own."""
-    files = _intact(folder.path, last) | {RECORD_FILE: folder.path / RECORD_FILE}
-    return folder.add_folder(_entry_name(last), files)
+def _last_published(out: Path, *, is_guarded: bool) -> RunRecord | None:
+    try:
+        return RunRecord.read(out)
+    except InputError:
+        # Taking a damaged record for none would switch the gate off.
+        if is_guarded and (out / RECORD_FILE).exists():
+            raise
+        return None
 
 
 def _same_result(one: RunRecord, other: RunRecord) -> bool:
@@ -81,52 +102,39 @@ def _same_result(one: RunRecord, other: RunRecord) -> bool:
     return comparable(one) == comparable(other)
 
 
-def _compared(
-    output: Output,
-    artifacts: Mapping[str, Artifact],
-    last: RunRecord,
-    last_entry: Path,
-    scratch: Path,
+def _with_the_changes_of(last: RunRecord, output: Output) -> Output:
+    paths = last.intact_files(_CHANGES)
+    return _with_changes(output, last.changes, paths, {name: last.files[name] for name in paths})
+
+
+def _compared(output: Output, earlier: Output, entry: Path, scratch: Path) -> Output:
+    from ea_dgl.results.publish.changes import write_changes
+
+    before = earlier.paths.get("matches.parquet")
+    # Only a result of an earlier release can lack its artifacts.
+    if before is None or not output.artifacts.keys() >= set(KEPT_NAMES):
+        return output
+    counts = write_changes(before.parent, output.artifacts, scratch)
+    links = earlier.record.summaries["alignment"]["matches"]
+    changes = Comparison(earlier=entry.name, earlier_links=links, **counts)
+    paths = {name: scratch / name for name in _CHANGES}
+    return _with_changes(output, changes, paths, digest_folder(scratch))
+
+
+def _with_changes(
+    output: Output, changes: Comparison | None, paths: dict[str, Path], digests: dict[str, str]
 ) -> Output:
-    before = last_entry if Matches.path(last_entry).exists() else last.artifact("alignment").folder
-    after = artifacts["alignment"].folder
-    appeared, vanished = write_changes(before, after, _seeds(artifacts), scratch)
-    changes = Comparison(
-        earlier=last_entry.name,
-        earlier_links=last.summaries["alignment"]["matches"],
-        appeared=appeared,
-        vanished=vanished,
-    )
-    files = output.record.files | digest_folder(scratch)
+    files = output.record.files | digests
     record = output.record.model_copy(update={"files": files, "changes": changes})
-    return Output(record, {**output.paths, **{name: scratch / name for name in _CHANGES}})
+    return replace(output, record=record, paths={**output.paths, **paths})
 
 
-def _seeds(artifacts: Mapping[str, Artifact]) -> pl.DataFrame:
-    links = pl.concat(Links.read(artifacts[part].folder) for part in ("training", "validation"))
-    ids = {side: Entities.read(artifacts[side].folder)["id"] for side in SIDES}
-    return with_ids(links.select(SIDES), **ids)
+def _refusal(last: RunRecord, new: RunRecord, max_loss: float | None) -> str | None:
+    limit = DEFAULT_MAX_LOSS if max_loss is None else max_loss
+    found = objections(last, new, limit, strict=max_loss is not None)
+    return f"Not published: {'; '.join(found)}. max_loss allows {limit:.1%}." if found else None
 
 
-def _withhold(
-    folder: OutputFolder, output: Output, changes: Comparison, max_loss: float
-) -> Release:
-    entry = _withheld_before(folder.path, output.record) or folder.add_folder(
-        _entry_name(output.record, _WITHHELD), output.contents()
-    )
-    refusal = (
-        f"Not published: this result loses {changes.vanished:,} of the last one's "
-        f"{changes.earlier_links:,} links ({changes.vanished / changes.earlier_links:.1%}), "
-        f"and max_loss allows {max_loss:.1%}. It is kept in {entry}. "
-        "If the inputs are complete, run once with max_loss=1."
-    )
-    return Release(output.record, entry, refusal=refusal)
-
-
-def _withheld_before(out: Path, record: RunRecord) -> Path | None:
-    """An input that stays broken for a month is kept once."""
-    for entry in (out / HISTORY).glob(f"*{_WITHHELD}"):
-        with suppress(InputError):
-            if RunRecord.read(entry).files == record.files:
-                return entry
-    return None
+def _trim(out: Path, rules: Rules, entry: Path, record: RunRecord) -> None:
+    spared = {entry.name, record.changes.earlier if record.changes else ""}
+    history.trim(out, rules.keep_results, spared)

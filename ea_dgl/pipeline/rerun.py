@@ -5,15 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from ea_dgl.cache.artifact import Summary, Workspace
+from ea_dgl.cache.layout import ARTIFACTS
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
 from ea_dgl.common.errors import unknown_name
+from ea_dgl.pipeline.answers import SAVED_ANSWERS, has_unsaved_answers
+from ea_dgl.pipeline.history import output_folder_of
 from ea_dgl.pipeline.job import STAGE_NAMES, Job, make_job
-from ea_dgl.pipeline.output import HISTORY
 from ea_dgl.pipeline.plan import STAGE_SETTINGS
 from ea_dgl.pipeline.record import RECORD_FILE, RunRecord
 
 _STAGE = "runs"
+_FOR_ONE_RUN = ("answers", "max_loss", "keep_results")
 
 
 def rerun_job(folder: Path, stage: str, changes: Mapping[str, Any]) -> Job:
@@ -27,10 +30,15 @@ def rerun_job(folder: Path, stage: str, changes: Mapping[str, Any]) -> Job:
     record = RunRecord.read(folder)
     earlier = record.job
     given = {name: value for name, value in changes.items() if value is not None}
+    out = _output_folder(folder, earlier)
+    # The answers are those that stand now. The run's own file may hold withdrawn ones.
+    wanted = [name for name in record.inputs if name != "answers" or has_unsaved_answers(record)]
     with Store(Path(given.get("cache", earlier.cache_root)).expanduser().absolute()) as store:
         paths = earlier.files()
-        inputs = {option: kept.find(paths[option], store) for option, kept in record.inputs.items()}
-    options = dict(earlier) | inputs | {"out": _output_folder(folder, earlier), "rerun": stage}
+        inputs = {option: record.inputs[option].find(paths[option], store) for option in wanted}
+    options = dict(earlier) | dict.fromkeys(_FOR_ONE_RUN) | inputs | {"out": out, "rerun": stage}
+    if "out" in given and out and (out / SAVED_ANSWERS).exists():
+        options["answers"] = out / SAVED_ANSWERS
     if given.get("model", earlier.model).lower() != record.plan.model:
         # Another model would refuse this one's own settings.
         shared = {"seed"}.union(*(group.model_fields for group in STAGE_SETTINGS))
@@ -41,9 +49,8 @@ def rerun_job(folder: Path, stage: str, changes: Mapping[str, Any]) -> Job:
 def _output_folder(folder: Path, earlier: Job) -> Path | None:
     """Where that run's result stands. Its history and the cache are never written over."""
     folder = folder.resolve()
-    if folder.parent.name == HISTORY and (folder.parents[1] / RECORD_FILE).exists():
-        return folder.parents[1]
-    return earlier.out if folder.is_relative_to(earlier.cache_root.resolve()) else folder
+    is_cached = folder.is_relative_to(earlier.cache_root.resolve() / ARTIFACTS)
+    return earlier.out if is_cached else output_folder_of(folder)
 
 
 def remember(record: RunRecord) -> Path:

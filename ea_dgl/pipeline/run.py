@@ -3,6 +3,7 @@
 import platform
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
@@ -13,7 +14,9 @@ from ea_dgl import __version__
 from ea_dgl.cache.artifact import Artifact, Progress
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
+from ea_dgl.common.settings import SIDES, pick
 from ea_dgl.common.threads import side_by_side
+from ea_dgl.pipeline.answers import bind_answers, usable_answers
 from ea_dgl.pipeline.chain import Chain
 from ea_dgl.pipeline.disk import writing_to
 from ea_dgl.pipeline.inputs import KeptInput, keep_inputs
@@ -21,8 +24,10 @@ from ea_dgl.pipeline.job import STAGE_NAMES, Job, StageName
 from ea_dgl.pipeline.output import Output, check_output_folder
 from ea_dgl.pipeline.plan import make_plan
 from ea_dgl.pipeline.record import RECORD_FILE, RunRecord, StageRecord
+from ea_dgl.pipeline.release import Release, published, release
 from ea_dgl.pipeline.sources import find_sources
-from ea_dgl.results.publish.folder import OutputFolder
+from ea_dgl.pipeline.threshold import check_threshold, check_threshold_is_reached
+from ea_dgl.stages.split.settings import SplitSettings
 
 Watcher: TypeAlias = Callable[[StageName, int, int], None]
 """Told a stage's name, its steps done and its steps in all."""
@@ -43,10 +48,11 @@ class Run:
         self._started = datetime.now(UTC)
         self.job = job.model_copy(update={"cache": job.cache_root})
         self.store = Store(job.cache_root)
-        sources = find_sources(job)
+        self._sources = sources = find_sources(job)
         if job.out:
             check_output_folder(job.out)
         self.plan = make_plan(job, self.store)
+        check_threshold(job.threshold, self.plan)
         self.artifacts: dict[str, Artifact] = {}
         self.stages: dict[StageName, StageRecord] = {}
         self._inputs: dict[str, KeptInput] = {}
@@ -72,37 +78,48 @@ class Run:
         start = time.perf_counter()
         rerun = self.job.rerun
         rebuild = rerun is not None and STAGE_NAMES.index(stage) >= STAGE_NAMES.index(rerun)
-        recipes = self._chain.recipes(stage)
         obtain = partial(self.store.obtain, rebuild=rebuild, progress=progress)
         with writing_to(self.store.root):
+            outcomes = self._bind_answers(rebuild=rebuild) if stage == "split" else {}
+            recipes = self._chain.recipes(stage)
             if one_by_one:
                 obtained = [one_by_one(recipe, rebuild=rebuild) for recipe in recipes.values()]
             else:
                 obtained = side_by_side(*(partial(obtain, recipe) for recipe in recipes.values()))
-        made = {name: artifact for name, (artifact, _) in zip(recipes, obtained, strict=True)}
+        outcomes |= dict(zip(recipes, obtained, strict=True))
+        made = {name: artifact for name, (artifact, _) in outcomes.items()}
         self.artifacts |= made
         keys = {name: artifact.manifest.key for name, artifact in made.items()}
-        all_cached = all(cached for _, cached in obtained)
+        all_cached = all(cached for _, cached in outcomes.values())
         if stage == "split" and self.job.out:
             # The last stage that reads them: they may well change during a long training.
-            self._inputs = keep_inputs(self.job, self._chain.sources, self.store)
+            self._inputs = keep_inputs(self.job, self._sources, self.store)
+        if stage == "align":
+            check_threshold_is_reached(self.job.threshold, self.artifacts["alignment"])
         seconds = round(time.perf_counter() - start, 3)
         self.stages[stage] = StageRecord(cached=all_cached, seconds=seconds, artifacts=keys)
         return self.stages[stage]
 
     def finish(self) -> RunRecord:
-        """Publish the result, if the job names an output folder."""
-        if self.job.out is None:
-            return self._record()
-        output = self.output(self.job.out)
-        with writing_to(self.job.out), OutputFolder(self.job.out) as folder:
-            output.publish(folder)
-        return output.record
+        """Publish the result, if the job names an output folder. A withheld one is an error."""
+        return published(self.release(self.job.out)) if self.job.out else self._record()
 
-    def output(self, out: Path) -> Output:
-        """What to publish in `out`. Pruning will spare what that folder's record names."""
+    def release(self, out: Path, scheduled_loss: float | None = None) -> Release:
+        """Pruning will spare what the record in `out` names."""
         self.store.note_output(out / RECORD_FILE)
-        return Output.of(self._record(), self.artifacts)
+        return release(Output.of(self._record(), self.artifacts), out, scheduled_loss)
+
+    def _bind_answers(self, *, rebuild: bool) -> dict[str, tuple[Artifact, bool]]:
+        """From here on, the answers are all those that the output folder has been given."""
+        arguments: dict[str, object] = {side: self.artifacts[side] for side in SIDES}
+        arguments["settings"] = pick(SplitSettings, self.plan.stage_settings)
+        out, links = self.job.out, self._sources.links
+        bound = out and bind_answers(out, links.answers, arguments, self.store, rebuild=rebuild)
+        if not bound:
+            return {}
+        links = links.model_copy(update={"answers": usable_answers(bound[0])})
+        self._chain = replace(self._chain, sources=replace(self._sources, links=links))
+        return {"answers": bound}
 
     def _record(self) -> RunRecord:
         libraries = {name: version(name) for name in ("torch", "dgl", "polars", "numba", "numpy")}

@@ -6,19 +6,20 @@ from urllib.parse import unquote
 from ea_dgl.formats.terms import IRI
 
 LOCAL_NAME = r"([^/#<>]+)[/#]*>?$"
+_SELF_REFERENCE = re.compile(r"#(?:id|this|me|it|self|_)>?$", re.IGNORECASE)
 # Control characters and direction overrides would rewrite the text around them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
-def visible(text: str, longest: int = 160) -> str:
+def visible(text: str, longest: int = 2000) -> str:
     """On one line, with control characters spelt out, and cut to `longest` letters."""
     cut = text if len(text) <= longest else text[: longest - 1] + "…"
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], cut)
 
 
 def short_id(id_: str) -> str:
-    """An IRI's last part. Other ids stay whole."""
-    found = re.search(LOCAL_NAME, id_) if re.match(IRI, id_) else None
+    """An IRI's last part, or the part before an ending such as `#id`. Other ids stay whole."""
+    found = re.search(LOCAL_NAME, _SELF_REFERENCE.sub("", id_)) if re.match(IRI, id_) else None
     return unquote(found[1]) if found else id_
 
 

@@ -4,6 +4,7 @@ It holds `generate_pair(40, seed_share=0.4)` in input/, and what `align`, `merge
 `benchmark --model paris,pairgraph` made of that. @ROOT@ stands for the folder that they ran in.
 """
 
+import json
 import shutil
 import tarfile
 from pathlib import Path
@@ -93,3 +94,34 @@ def test_a_run_is_redone_from_the_copies_of_its_inputs():
     result = ea_dgl.load("out")
     assert not result.record.stages["align"].cached
     assert result.metrics["matches"]["f1"] > 0.9
+
+
+@pytest.mark.slow
+def test_a_replaced_result_is_kept_and_restored_without_the_cache():
+    stored = ea_dgl.load("out").links
+    command("rerun", "align", "out", "--threshold", "0.99")
+    shutil.rmtree("cache")
+    command("restore", "out")
+    assert ea_dgl.load("out").links.equals(stored)
+
+
+@pytest.mark.slow
+def test_its_history_is_trimmed_only_by_the_users_limit():
+    stored = shutil.copytree("out", "stored")
+    old = [shutil.copytree(stored, f"out/history/2020-01-{day}T020000.0Z") for day in range(10, 22)]
+    command("rerun", "align", "out", "--max-loss", "1")
+    assert all(Path(entry, "run.json").exists() for entry in old)
+    command("rerun", "align", "out", "--keep-results", "1")
+    assert len(list(Path("out/history").iterdir())) == 1
+
+
+@pytest.mark.slow
+def test_the_answers_in_its_review_file_bind_the_next_run():
+    record = json.loads(Path("out/run.json").read_text())
+    record["job"]["answers"] = "/gone/answers.csv"
+    Path("out/run.json").write_text(json.dumps(record))
+    with Path("out/review.csv").open("a") as file:
+        file.write("no,L18,R17,,,,answered\n")
+    files = {path.stem: path for path in Path("input").iterdir()}
+    result = ea_dgl.align(**files, out="out", cache="cache")
+    assert result.explain("L18", "R17").outcome == "rejected"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from ea_dgl.cli.options import Assignments, Cache, Device, parse_assignments
+from ea_dgl.cli.options import Assignments, Cache, Device, KeepResults, MaxLoss, parse_assignments
 
 app = Typer()
 
@@ -49,6 +49,8 @@ def align(
     rerun: Annotated[
         str | None, Option(metavar="STAGE", help="Redo this stage and those after it.")
     ] = None,
+    max_loss: MaxLoss = None,
+    keep_results: KeepResults = None,
     cache: Cache = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The output folder.  [default: out]")

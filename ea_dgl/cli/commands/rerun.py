@@ -6,7 +6,7 @@ from uuid import UUID
 
 from typer import Argument, Option, Typer
 
-from ea_dgl.cli.options import Assignments, parse_assignments
+from ea_dgl.cli.options import Assignments, KeepResults, MaxLoss, parse_assignments
 from ea_dgl.common.errors import InputError
 
 app = Typer()
@@ -29,6 +29,8 @@ def rerun(
     decoder: Annotated[str | None, _as_before("NAME", "Turns scores into links.")] = None,
     threshold: Annotated[float | None, _as_before("P", "The least score of a match.")] = None,
     device: Annotated[str | None, _as_before("auto|cpu|cuda", "Where to train.")] = None,
+    max_loss: MaxLoss = None,
+    keep_results: KeepResults = None,
     cache: Annotated[Path | None, _as_before("DIR", "The cache folder.")] = None,
     out: Annotated[Path | None, _as_before("DIR", "The output folder.")] = None,
 ) -> None:
@@ -42,6 +44,8 @@ def rerun(
         "decoder": decoder,
         "threshold": threshold,
         "device": device,
+        "max_loss": max_loss,
+        "keep_results": keep_results,
         "cache": cache,
         "out": out,
     }

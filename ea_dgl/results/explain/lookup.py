@@ -7,7 +7,7 @@ import polars as pl
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import OTHER, SIDES, Side
 from ea_dgl.formats.terms import IRI
-from ea_dgl.results.explain.tables import GraphTables
+from ea_dgl.results.explain.graph import GraphTables
 from ea_dgl.results.wording import LOCAL_NAME, visible
 
 _LISTED = 5

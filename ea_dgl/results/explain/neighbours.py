@@ -79,5 +79,5 @@ class Neighbours(Facts):
             "property": pl.lit(graph.relations["id"]).gather(relation // 2),
             "inverse": relation % 2 == 1,
             "value": pl.lit(graph.entities["id"]).gather(f"{side}_object"),
-            "name": pl.lit(graph.entities["name"]).gather(f"{side}_object"),
+            "name": pl.col(f"{side}_object").map_batches(graph.labels, pl.String),
         }

@@ -1,6 +1,6 @@
 """The parts of which an explanation is made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ea_dgl.results.wording import short_id, visible
@@ -24,13 +24,16 @@ Outcome: TypeAlias = Literal[
 class Entity:
     id: str
     name: str | None
+    description: str | None = field(default=None, compare=False, repr=False)
+    """What a person can know it by, if it has no name and its id says nothing."""
 
     @property
     def label(self) -> str:
-        return visible(self.name or short_id(self.id))
+        return visible(self.name or self.description or short_id(self.id))
 
     def __str__(self) -> str:
-        return f"{visible(self.name)} ({visible(self.id)})" if self.name else visible(self.id)
+        is_called = self.name or self.description
+        return f"{self.label} ({visible(self.id)})" if is_called else visible(self.id)
 
 
 @dataclass(frozen=True)

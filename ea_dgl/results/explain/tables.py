@@ -1,51 +1,39 @@
 """The tables of a finished run, each read when it is first needed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
 from ea_dgl.cache.artifact import Artifact, Summary
 from ea_dgl.common.settings import SIDES
 from ea_dgl.data_contracts import (
-    AttributeNames,
-    Attributes,
-    Entities,
     Links,
     Ranking,
     Rejected,
-    Relations,
-    Triples,
 )
-from ea_dgl.results.explain.parts import Entity
+from ea_dgl.results.explain.graph import GraphTables
 from ea_dgl.train.exports import read_export
-
-
-@dataclass(frozen=True)
-class GraphTables:
-    entities: pl.DataFrame
-    relations: pl.DataFrame
-    triples: pl.DataFrame
-    attribute_names: pl.DataFrame
-    attributes: pl.DataFrame
-
-    @classmethod
-    def read(cls, folder: Path) -> "GraphTables":
-        contracts = (Entities, Relations, Triples, AttributeNames, Attributes)
-        return cls(*(contract.read(folder) for contract in contracts))
-
-    def entity(self, index: int) -> Entity:
-        return Entity(self.entities["id"][index], self.entities["name"][index])
 
 
 class RunTables:
     def __init__(self, artifact: Callable[[str], Artifact]) -> None:
         """`artifact` finds one of the run's artifacts by name."""
-        self._seeds = [artifact("training"), artifact("validation")]
-        self._model, self._alignment = artifact("model"), artifact("alignment")
-        self.graphs = {side: GraphTables.read(artifact(side).folder) for side in SIDES}
+        self._artifact = artifact
+        self.graphs = {side: GraphTables(artifact(side).folder) for side in SIDES}
+
+    # Finding an artifact checks all its bytes, and these two are the largest.
+    @cached_property
+    def _model(self) -> Artifact:
+        return self._artifact("model")
+
+    @cached_property
+    def _alignment(self) -> Artifact:
+        return self._artifact("alignment")
+
+    @cached_property
+    def _seeds(self) -> list[Artifact]:
+        return [self._artifact("training"), self._artifact("validation")]
 
     @property
     def decoding(self) -> Summary:

@@ -12,12 +12,11 @@ from ea_dgl.data_contracts import (
     AttributeNames,
     Attributes,
     Entities,
-    Links,
-    Matches,
     Relations,
     Triples,
 )
 from ea_dgl.data_contracts.graphs import WITHHELD
+from ea_dgl.results.all_links import read_all_links
 from ea_dgl.results.merge.canonical import with_canonical_ids
 
 _SOURCES = pl.Series(["left", "both", "right"])
@@ -52,7 +51,7 @@ def fuse(artifact: Callable[[str], Artifact]) -> Fused:
     """`artifact` gives a run's artifacts by name."""
     folders = {side: artifact(side).folder for side in SIDES}
     given = {side: Entities.read(folder) for side, folder in folders.items()}
-    links = _all_links(artifact, given)
+    links = read_all_links(artifact).drop("left_name", "right_name")
     entities = with_canonical_ids(given, links)
     canonical = _Numbering.of({side: entities.filter(side=side)["canonical"] for side in SIDES})
     relations, names = (
@@ -70,20 +69,6 @@ def fuse(artifact: Callable[[str], Artifact]) -> Fused:
         entities.select("side", "id", "canonical", "name", "own").sort("side", "id"),
         _each_once(triples, head=canonical, relation=relations, tail=canonical),
         _each_once(attributes, entity=canonical, attribute=names),
-    )
-
-
-def _all_links(
-    artifact: Callable[[str], Artifact], entities: dict[Side, pl.DataFrame]
-) -> pl.DataFrame:
-    known = pl.concat(Links.read(artifact(part).folder) for part in ("training", "validation"))
-    known = with_ids(known, left=entities["left"]["id"], right=entities["right"]["id"])
-    matches = Matches.read(artifact("alignment").folder)
-    return pl.concat(
-        [
-            known.select(*SIDES, score=pl.lit(1.0), source="source"),
-            matches.select(*SIDES, "score", source=pl.lit("match")),
-        ]
     )
 
 

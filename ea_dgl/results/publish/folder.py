@@ -20,6 +20,8 @@ from filelock import FileLock
 from ea_dgl.common.digests import digest_file
 from ea_dgl.common.errors import InputError
 
+OWN_FOLDER = ".ea-dgl"
+
 
 class OutputFolder:
     """Use it in a `with` block, which keeps other runs out."""
@@ -28,8 +30,8 @@ class OutputFolder:
         self.path = path
         self.kept: dict[str, str] = {}
         """The names under which files that were in the way are kept, by their own."""
-        self._swap = path / ".ea-dgl" / "swap"
-        self._lock = FileLock(path / ".ea-dgl" / "lock")
+        self._swap = path / OWN_FOLDER / "swap"
+        self._lock = FileLock(path / OWN_FOLDER / "lock")
 
     def __enter__(self) -> Self:
         self._swap.parent.mkdir(parents=True, exist_ok=True)
@@ -79,7 +81,7 @@ class OutputFolder:
             self._move_out(new, names)
             return
         for name in present:
-            _link_or_copy(self.path / name, old / name)
+            link_or_copy(self.path / name, old / name)
         for name in names:
             self._point(self.path / name, self._through_current(name))
         self._point(self._swap / "current", Path("new"))
@@ -92,6 +94,13 @@ class OutputFolder:
             _write_durably(files, self._swap / "folder")
             (self._swap / "folder").rename(folder)
         return folder
+
+    def put(self, name: Path, content: bytes) -> None:
+        """One file, which is whole and on the disk when this returns."""
+        staged = self._swap / "file"
+        _write_durably({name.name: content}, staged)
+        (staged / name.name).replace(self.path / name)
+        staged.rmdir()
 
     def _holds_file(self, name: str) -> bool:
         return name == Path(name).name and (self.path / name).is_file()
@@ -139,8 +148,8 @@ def _write_durably(files: Mapping[str, Path | bytes], folder: Path) -> None:
             os.fsync(file.fileno())
 
 
-def _link_or_copy(source: Path, target: Path) -> None:
+def link_or_copy(source: Path, target: Path) -> None:
     try:
         target.hardlink_to(source.resolve())
     except OSError:
-        shutil.copyfile(source, target)
+        shutil.copy(source, target)

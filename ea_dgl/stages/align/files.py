@@ -1,20 +1,25 @@
 """What the `align` stage hands to the user, in their own ids."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.ids import with_ids
 from ea_dgl.common.settings import SIDES, Side
-from ea_dgl.data_contracts import Candidates, Matches
+from ea_dgl.data_contracts import AllLinks, Candidates, Links, Matches
 from ea_dgl.formats.rdf_links import write_link_files
 from ea_dgl.formats.spreadsheet import write_csv
+from ea_dgl.results.all_links import all_links, with_ids_and_names
+from ea_dgl.results.explain.graph import GraphTables
 from ea_dgl.scoring.pairs import places_within
 from ea_dgl.stages.align.review import REVIEW_FILE
 
 CANDIDATES_SHOWN = 10
+_VALUES_SHOWN = 20
 
 
 def shortlist(ranking: pl.DataFrame) -> pl.DataFrame:
@@ -38,26 +43,31 @@ class ResultFiles:
 
     folder: Path
     entities: dict[Side, pl.DataFrame]
+    graphs: Sequence[Artifact]
+    """The left and the right one."""
+    known: Sequence[Artifact]
+    """The training and the validation links."""
 
     def write_candidates(self, best: pl.DataFrame) -> None:
-        Candidates.write(self._spelled(best), self.folder)
+        ids = {side: table["id"] for side, table in self.entities.items()}
+        Candidates.write(with_ids(best, **ids), self.folder)
 
     def write_matches(self, matches: pl.DataFrame) -> None:
-        matches = self._named(matches).select(Matches.column_names())
+        matches = with_ids_and_names(matches, self.entities).select(Matches.column_names())
         matches = matches.sort("score", *SIDES, descending=[True, False, False])
         Matches.write(matches, self.folder)
         write_csv(matches, self.folder / "matches.csv")
         write_link_files(matches, self.folder)
+        given = pl.concat(Links.read(part.folder) for part in self.known)
+        links = all_links(with_ids_and_names(given, self.entities), matches)
+        AllLinks.write(links, self.folder)
+        write_csv(links, self.folder / "all_links.csv")
 
     def write_review(self, review: pl.DataFrame) -> None:
         columns = ["answer", *SIDES, "left_name", "right_name", "score", "reason"]
-        write_csv(self._named(review).select(columns), self.folder / REVIEW_FILE, for_editing=True)
-
-    def _spelled(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return with_ids(pairs, **{side: table["id"] for side, table in self.entities.items()})
-
-    def _named(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return self._spelled(pairs).with_columns(
-            table["name"].gather(pairs[side]).alias(f"{side}_name")
-            for side, table in self.entities.items()
-        )
+        values = {
+            f"{side}_values": GraphTables(graph.folder).in_words(review[side], _VALUES_SHOWN)
+            for side, graph in zip(SIDES, self.graphs, strict=True)
+        }
+        table = with_ids_and_names(review, self.entities).select(*columns, **values)
+        write_csv(table, self.folder / REVIEW_FILE, for_editing=True)

@@ -61,7 +61,8 @@ def align(
             "matched": chosen & (pairs.score >= least),
         }
     )
-    files, matches = ResultFiles(work.folder, entities), ranking.filter("matched")
+    files = ResultFiles(work.folder, entities, (left, right), (training, validation))
+    matches = ranking.filter("matched")
 
     def write_shortlists() -> None:
         best = shortlist(ranking)

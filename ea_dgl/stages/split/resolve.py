@@ -45,9 +45,7 @@ class Resolver:
             )
         rows = rows.with_columns(known=self._both_known(rows))
         if not rows["known"].all():
-            rows = rows.with_columns(
-                self._respelled(side, "answer" in rows.columns) for side in SIDES
-            )
+            rows = self.respelled(rows)
             rows = rows.with_columns(known=self._both_known(rows))
         rows = rows.unique(rows.drop("line", "known").columns, keep="first", maintain_order=True)
         unknown = rows.filter(~pl.col("known"))
@@ -55,6 +53,9 @@ class Resolver:
             raise self._mostly_unknown(rows, unknown, noun, links.path)
         self.skip(unknown, f"{noun} that name an entity which is not in its graph")
         return rows.filter("known").drop("known")
+
+    def respelled(self, links: pl.DataFrame) -> pl.DataFrame:
+        return links.with_columns(self._respelled(s, "answer" in links.columns) for s in SIDES)
 
     def indexes(self, links: pl.DataFrame) -> pl.DataFrame:
         """The links by entity index, sorted."""

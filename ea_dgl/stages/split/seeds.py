@@ -36,7 +36,7 @@ def gather_seeds(resolver: Resolver, files: LinkFiles, settings: SplitSettings) 
         validation, training = draw(training, settings.validation_share, salt=0)
     if files.answers is None:
         return Seeds(training, validation, no_rows(*SIDES), no_rows(*SIDES))
-    answers = _answers(resolver, files.answers, settings)
+    answers = given_answers(resolver, files.answers, settings)
     confirmed, rejected = (answers.filter(answer=said).select(SIDES) for said in (True, False))
     is_answered = pl.struct(SIDES).is_in(answers.select(SIDES).to_struct().implode())
     is_overruled = is_answered | pl.any_horizontal(
@@ -69,8 +69,12 @@ def _given(
     return training, validation.join(training, on=SIDES, how="anti")
 
 
-def _answers(resolver: Resolver, path: Path, settings: SplitSettings) -> pl.DataFrame:
+def given_answers(resolver: Resolver, path: Path, settings: SplitSettings) -> pl.DataFrame:
     answers = resolver.existing(_whole(read_answers(path)), "answers")
+    return consistent(answers, path, settings)
+
+
+def consistent(answers: pl.DataFrame, path: Path, settings: SplitSettings) -> pl.DataFrame:
     if clash := _first_clash(answers, *SIDES):
         first, second = clash
         pair = f"{first['left']!r} = {first['right']!r}"

@@ -1,0 +1,61 @@
+"""Makes the answers given for an output folder bind all its later runs."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from ea_dgl.cache.artifact import Artifact
+from ea_dgl.cache.recipe import Recipe
+from ea_dgl.cache.store import Store
+from ea_dgl.common.errors import InputError
+from ea_dgl.pipeline.record import RunRecord
+from ea_dgl.results.publish.folder import OutputFolder
+
+SAVED_ANSWERS = "saved_answers.csv"
+REVIEW_FILE = "review.csv"
+
+
+def bind_answers(
+    out: Path, given: Path | None, arguments: dict[str, object], store: Store, *, rebuild: bool
+) -> tuple[Artifact, bool] | None:
+    """Save the new answers in `out`, at once, so that a run that fails later loses none.
+
+    Gives the artifact of all the answers and whether it was cached, or None if there are none.
+    """
+    saved = out / SAVED_ANSWERS
+    if not (given or saved.exists() or (out / REVIEW_FILE).exists()):
+        return None
+    with OutputFolder(out) as folder:
+        given, shown = _new_answers(out, given)
+        if not (given or saved.exists()):
+            return None
+        files = {"saved": saved if saved.exists() else None, "given": given, "shown": shown}
+        recipe = Recipe("split", "ea_dgl.stages.split.answers:join_answers", arguments | files)
+        artifact, cached = store.obtain(recipe, rebuild=rebuild)
+        if given and "all.csv" in artifact.manifest.files:
+            folder.put(Path(SAVED_ANSWERS), (artifact.folder / "all.csv").read_bytes())
+    return artifact, cached
+
+
+def usable_answers(artifact: Artifact) -> Path | None:
+    return artifact.folder / "usable.csv" if artifact.summary["answers"] else None
+
+
+def has_unsaved_answers(record: RunRecord) -> bool:
+    """An earlier release kept a run's answers only in its review file."""
+    return record.job.answers is not None and "answers" not in record.summaries
+
+
+def _new_answers(out: Path, given: Path | None) -> tuple[Path | None, Path | None]:
+    """The file with the new answers and, if it is the folder's review file, that as published."""
+    review = out / REVIEW_FILE
+    if not review.is_file() or (given and given.resolve() != review.resolve()):
+        return given, None
+    with suppress(InputError):
+        last = RunRecord.read(out)
+        if has_unsaved_answers(last):
+            return review, None
+        if given or not last.intact_files([REVIEW_FILE]):
+            # Answers typed into the review file count, even if the run does not name it.
+            given = review
+            return review, last.artifact("alignment").folder / REVIEW_FILE
+    return given, None

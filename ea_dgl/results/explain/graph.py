@@ -1,0 +1,117 @@
+"""The tables of one graph, each read when it is first needed, and its entities in words."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from ea_dgl.common.arrays import membership
+from ea_dgl.common.ids import with_ids
+from ea_dgl.data_contracts import AttributeNames, Attributes, Entities, Relations, Triples
+from ea_dgl.results.explain.parts import Entity
+from ea_dgl.results.wording import short_id, visible
+
+# A number, a UUID, a hash or a blank node.
+_SAYS_NOTHING = re.compile(r"^[\d\W_]+$|[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{16}|^_:", re.IGNORECASE)
+_FACTS_IN_A_LABEL, _LETTERS_IN_A_LABEL, _LETTERS_IN_A_FACT = 2, 60, 200
+_SAMPLED_VALUES = 20_000
+
+
+@dataclass(frozen=True)
+class GraphTables:
+    folder: Path
+
+    @cached_property
+    def entities(self) -> pl.DataFrame:
+        return Entities.read(self.folder)
+
+    @cached_property
+    def relations(self) -> pl.DataFrame:
+        return Relations.read(self.folder)
+
+    @cached_property
+    def triples(self) -> pl.DataFrame:
+        return Triples.read(self.folder)
+
+    @cached_property
+    def attribute_names(self) -> pl.DataFrame:
+        return AttributeNames.read(self.folder)
+
+    @cached_property
+    def attributes(self) -> pl.DataFrame:
+        return Attributes.read(self.folder)
+
+    def entity(self, index: int) -> Entity:
+        id_, name = self.entities["id"][index], self.entities["name"][index]
+        return Entity(id_, name, None if name else self.labels(pl.Series([index]))[0])
+
+    def labels(self, indexes: pl.Series) -> pl.Series:
+        """The names. Where there is none and the id says nothing, the most telling facts."""
+        ids, names = (self.entities[column].gather(indexes) for column in ("id", "name"))
+        unnamed = (names.is_null() & ids.is_not_null()).arg_true()
+        opaque = [at for at in unnamed if _SAYS_NOTHING.search(short_id(ids[at]))]
+        if not opaque:
+            return names
+        words = self.in_words(indexes.gather(opaque), _FACTS_IN_A_LABEL, briefly=True)
+        return names.clone().scatter(opaque, words)
+
+    def values_of(self, indexes: pl.Series) -> pl.DataFrame:
+        """`entity`, `attribute`, its id as `property`, `value` and `language`."""
+        rows = self._among(self.attributes, "entity", indexes).drop_nulls("value")
+        return rows.with_columns(property=self.attribute_names["id"].gather(rows["attribute"]))
+
+    def neighbours_of(self, indexes: pl.Series) -> pl.DataFrame:
+        """`entity`, `relation`, its id as `property`, `inverse` and `neighbour`."""
+        rows = pl.concat(
+            self._among(self.triples, start, indexes).select(
+                "relation", entity=start, neighbour=end, inverse=pl.lit(start == "tail")
+            )
+            for start, end in (("head", "tail"), ("tail", "head"))
+        )
+        return rows.with_columns(property=self.relations["id"].gather(rows["relation"]))
+
+    def in_words(self, indexes: pl.Series, most: int, *, briefly: bool = False) -> pl.Series:
+        """Each entity's values and then its neighbours, the most telling first, in one line."""
+        name = pl.lit(self.entities["name"]).gather("entity")
+        values = self.values_of(indexes).filter(pl.col("value").ne_missing(name))
+        values = values.join(self._telling, on="attribute", how="left")
+        values = values.sort(-pl.col("telling").fill_null(0), "property", "value")
+        edges = self.neighbours_of(indexes)
+        edges = with_ids(
+            edges.with_columns(name="neighbour", id="neighbour"),
+            name=self.entities["name"],
+            id=self.entities["id"],
+        ).sort(pl.col("name").is_null(), "inverse", "property", "id")
+        arrow = pl.when("inverse").then(pl.lit("←")).otherwise(pl.lit("→"))
+        facts = pl.concat(
+            [
+                values.select("entity", "property", sign=pl.lit("="), text="value", id="value"),
+                edges.select("entity", "property", sign=arrow, text="name", id="id"),
+            ]
+        ).filter(pl.int_range(pl.len()).over("entity") < most)
+        lines: dict[int, list[str]] = {}
+        letters = _LETTERS_IN_A_LABEL if briefly else _LETTERS_IN_A_FACT
+        for entity, property_, sign, text, id_ in facts.iter_rows():
+            said = visible(text or short_id(id_), letters)
+            if not (briefly and sign == "="):
+                said = f"{visible(short_id(property_), letters)} {sign} {said}"
+            lines.setdefault(entity, []).append(said)
+        return pl.Series(["; ".join(lines.get(at, [])) or None for at in indexes], dtype=pl.String)
+
+    @cached_property
+    def _telling(self) -> pl.DataFrame:
+        """By attribute: high where the values are short words, and differ between entities."""
+        sample = self.attributes.gather_every(len(self.attributes) // _SAMPLED_VALUES + 1)
+        value = pl.col("value")
+        is_words = value.str.contains(r"\p{L}{2}") & ~value.str.contains(r"://|\d{4}")
+        is_short = value.str.len_chars() <= 2 * _LETTERS_IN_A_LABEL
+        variety = value.n_unique() / pl.len()
+        return sample.group_by("attribute").agg(
+            telling=variety * (0.1 + (is_words & is_short).mean())
+        )
+
+    def _among(self, table: pl.DataFrame, column: str, indexes: pl.Series) -> pl.DataFrame:
+        is_wanted = membership(indexes.to_numpy(), len(self.entities))
+        return table.filter(is_wanted[table[column].to_numpy()])
