@@ -105,7 +105,7 @@ def _metrics(artifacts: Artifacts) -> Iterator[str]:
     columns = ["hits@1", "hits@5", "hits@10", "mr", "mrr"]
     protocols = ("all_candidates", "test_candidates")
     yield table(["Ranking", *columns], ([p, *map(metrics[p].get, columns)] for p in protocols))
-    columns = ["precision", "recall", "f1"]
+    columns = ["precision", "recall", "f1", "judged", "links"]
     yield table(["Links", *columns], [["matches", *map(metrics["matches"].get, columns)]])
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import ea_dgl
 from ea_dgl import InputError
+from ea_dgl.cli.summary import closing_summary
 from ea_dgl.data_contracts import Triples
 
 
@@ -68,6 +69,21 @@ def test_gold_does_not_steer_the_result(run, small_pair):
     result = ea_dgl.align(**small_pair.tables() | {"gold": None})
     assert result.metrics is None
     assert result.candidates.equals(run[0].candidates)
+
+
+def test_partial_gold_says_what_it_judged_unless_it_is_declared_complete(run, small_pair):
+    gold = small_pair.gold.drop_nulls().head(50)
+    options = small_pair.tables() | {"gold": gold, "cache": run[1]["cache"]}
+    partial = ea_dgl.align(**options)
+    found = partial.metrics["matches"]
+    assert 45 < found["judged"] < 55 < found["links"] == len(partial.matches)
+    assert f"({found['judged']} of {found['links']} links judged)" in closing_summary(
+        partial.record
+    )
+    complete = ea_dgl.align(**options, settings={"complete_gold": True})
+    correct = len(complete.matches.join(gold, on=["left", "right"]))
+    assert complete.metrics["matches"]["precision"] == correct / found["links"]
+    assert complete.record.stages["align"].cached
 
 
 def test_the_threshold_is_the_least_score(run, small_pair):

@@ -33,9 +33,16 @@ def closing_summary(record: RunRecord) -> str:
             )
         found = metrics["matches"]
         lines.append(
-            f"{'matches':<16} precision {found['precision']:.3f}  recall {found['recall']:.3f}  "
-            f"F1 {found['f1']:.3f}"
+            f"{'matches':<16} precision {found['precision']:.3f} ({found['judged']:,} of "
+            f"{found['links']:,} links judged)  recall {found['recall']:.3f}  F1 {found['f1']:.3f}"
         )
+        if found["judged"] < found["links"]:
+            lines.append(
+                "If the gold holds every true link, --set complete_gold=true counts the unjudged "
+                "links as wrong."
+            )
+    elif advice := said["report"].get("advice"):
+        lines.append(advice)
     ran = {name: stage for name, stage in record.stages.items() if stage.artifacts}
     cached = [name for name, stage in ran.items() if stage.cached]
     reused = "every stage" if len(cached) == len(ran) else ", ".join(cached) or "nothing"

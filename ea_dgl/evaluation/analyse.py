@@ -16,15 +16,16 @@ def analyse(
     gold: pl.DataFrame,
     added: list[AddedLinks],
     settings: DecodeSettings,
+    decoder: str,
 ) -> Analysis:
-    """`candidates` has the model's own scores among the test entities."""
+    """`candidates` has the model's own scores among the test entities. `decoder` is the run's."""
     links = gold.drop_nulls().to_numpy().astype(np.int64)
     pairs, best_scores = geometry.shortlist(candidates)
     return Analysis(
         top_five=geometry.top_five(best_scores),
         hubness=geometry.hubness(pairs, np.flatnonzero(np.bincount(links[:, 1]))),
         directions=geometry.directions(pairs, links),
-        decoders=geometry.decoders(pairs, links, settings),
+        decoders=geometry.decoders(pairs, links, settings, decoder),
         added_links=added,
         found=found_links(matches, gold),
     )

@@ -17,7 +17,7 @@ from ea_dgl.scoring.pairs import ScoredPairs, grouped, shared_places
 from ea_dgl.scoring.table import UNSCORED
 
 _DECODERS = ("greedy", "csls", "sinkhorn", "stable")
-"""`belief` needs log-odds, and `assignment` alone would take longer than the whole report."""
+"""Beside the run's own: `belief` needs log-odds, and `assignment` is slow."""
 _HUB_BANDS = {"0": 0, "1": 1, "2 to 4": 2, "5 or more": 5}
 
 
@@ -68,14 +68,17 @@ def directions(pairs: ScoredPairs, gold: Ints) -> dict[str, dict[str, float]]:
     }
 
 
-def decoders(pairs: ScoredPairs, gold: Ints, settings: DecodeSettings) -> dict[str, float]:
+def decoders(
+    pairs: ScoredPairs, gold: Ints, settings: DecodeSettings, own: str
+) -> dict[str, float]:
     settings = settings.model_copy(update={"csls_k": min(settings.csls_k, CANDIDATES)})
 
     def hits(decoder: ModuleType) -> float:
         return _hits(pairs.rescored(decoder.decode(pairs, settings).score), gold, 1)["hits@1"]
 
-    calls = (partial(hits, import_module(decoder_module(name))) for name in _DECODERS)
-    return dict(zip(_DECODERS, side_by_side(*calls), strict=True))
+    names = dict.fromkeys([*_DECODERS, own])
+    calls = (partial(hits, import_module(decoder_module(name))) for name in names)
+    return dict(zip(names, side_by_side(*calls), strict=True))
 
 
 def _hits(pairs: ScoredPairs, gold: Ints, *ks: int) -> dict[str, float]:

@@ -16,7 +16,7 @@ from ea_dgl.train.exports import read_export
 
 
 def added_links(
-    model: Artifact, left: Artifact, right: Artifact, gold: pl.DataFrame
+    model: Artifact, left: Artifact, right: Artifact, gold: pl.DataFrame, *, complete: bool = False
 ) -> list[AddedLinks]:
     """From the model's export of the links that it had added itself, at each step."""
     added = read_export(model.folder, "added_links", "step", *SIDES)
@@ -24,7 +24,7 @@ def added_links(
         return []
     added = with_indexes(added, left=Entities.read(left.folder), right=Entities.read(right.folder))
     judged = (
-        judge(added, gold)
+        judge(added, gold, complete=complete)
         .group_by("step")
         .agg(
             precision=pl.col("correct").mean(),

@@ -38,21 +38,28 @@ def ranking_metrics(first: Ints, last: Ints) -> dict[str, float]:
     return hits | {"mr": float((first + last).mean() / 2), "mrr": float(reciprocal.mean())}
 
 
-def judge(pairs: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:
-    """The pairs of which the gold knows either end, with whether each is `correct`."""
+def judge(pairs: pl.DataFrame, gold: pl.DataFrame, *, complete: bool = False) -> pl.DataFrame:
+    """The pairs of which the gold knows either end, with whether each is `correct`.
+
+    A `complete` gold judges every pair.
+    """
     known = [pl.col(side).is_in(gold[side].drop_nulls().implode()) for side in SIDES]
     return (
-        pairs.filter(known[0] | known[1])
+        pairs.filter(known[0] | known[1] | complete)
         .join(gold.with_columns(correct=True), on=SIDES, how="left", maintain_order="left")
         .with_columns(pl.col("correct").fill_null(False))
     )
 
 
-def matching_metrics(matches: pl.DataFrame, gold: pl.DataFrame) -> dict[str, float]:
-    judged = judge(matches, gold)
+def matching_metrics(
+    matches: pl.DataFrame, gold: pl.DataFrame, *, complete: bool = False
+) -> dict[str, float]:
+    judged = judge(matches, gold, complete=complete)
     correct, wanted = int(judged["correct"].sum()), len(gold.drop_nulls())
     return {
         "precision": correct / max(len(judged), 1),
         "recall": correct / max(wanted, 1),
         "f1": 2 * correct / max(len(judged) + wanted, 1),
+        "judged": len(judged),
+        "links": len(matches),
     }

@@ -10,11 +10,13 @@ from ea_dgl.cache.recipe import Recipe
 from ea_dgl.common.settings import pick
 from ea_dgl.decode.registry import decoder_module
 from ea_dgl.decode.settings import DecodeSettings
+from ea_dgl.evaluation.settings import EvaluateSettings
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.formats.settings import IngestSettings
 from ea_dgl.models.registry import model_module
 from ea_dgl.pipeline.device import narrowed
 from ea_dgl.pipeline.job import Job, StageName
+from ea_dgl.pipeline.naming import input_names
 from ea_dgl.pipeline.plan import Plan
 from ea_dgl.pipeline.sources import Sources
 from ea_dgl.stages.split.settings import SplitSettings
@@ -98,12 +100,12 @@ class Chain:
         if "test" not in self.artifacts:
             return {}
         inputs = self._inputs("left", "right", "alignment", "test")
+        inputs["judging"] = pick(EvaluateSettings, self.plan.stage_settings)
         return {"metrics": self._decoding("evaluate", "ea_dgl.stages.evaluate:evaluate", inputs)}
 
     def report(self) -> Recipes:
-        return {
-            "report": Recipe("report", "ea_dgl.stages.report.stage:report", dict(self.artifacts))
-        }
+        arguments = {**self.artifacts, "input_names": input_names(self.job)}
+        return {"report": Recipe("report", "ea_dgl.stages.report.stage:report", arguments)}
 
     def _inputs(self, *names: str) -> dict[str, object]:
         return {name: self.artifacts[name] for name in names}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ea_dgl.common.settings import SIDES
 from ea_dgl.pipeline.inputs import is_copy
+from ea_dgl.pipeline.naming import input_names
 from ea_dgl.pipeline.record import RunRecord
 
 _LEARNED_FROM = ("left", "right", "left_attributes", "right_attributes", "seeds")
@@ -71,8 +72,8 @@ def _holder(option: str, record: RunRecord) -> str:
 
 
 def _name(option: str, record: RunRecord) -> str:
-    path = record.job.files().get(_holder(option, record))
-    return f"{path.name} ({option})" if path else f"`{option}`"
+    name = input_names(record.job).get(_holder(option, record))
+    return f"{name} ({option})" if name else f"`{option}`"
 
 
 def _changed(option: str, last: RunRecord, new: RunRecord) -> bool:

@@ -12,6 +12,7 @@ from ea_dgl.common.errors import unknown_name
 from ea_dgl.common.settings import Settings, pick
 from ea_dgl.decode.registry import decoder_module, reads_log_odds
 from ea_dgl.decode.settings import DecodeSettings
+from ea_dgl.evaluation.settings import EvaluateSettings
 from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.formats.settings import IngestSettings
 from ea_dgl.models.registry import load_model, model_module
@@ -23,6 +24,7 @@ STAGE_SETTINGS: tuple[type[Settings], ...] = (
     SplitSettings,
     FeatureSettings,
     DecodeSettings,
+    EvaluateSettings,
 )
 
 

@@ -29,3 +29,9 @@ def score_text(score: float) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def fact_parts(fact: tuple[str, str]) -> tuple[str, str, str]:
+    """A property, its sign and its value. Right-to-left text would carry off a sign inside it."""
+    name, _, sign = fact[0].rpartition(" ")
+    return (name, sign, fact[1]) if sign in ("=", "→", "←") else (fact[0], "", fact[1])

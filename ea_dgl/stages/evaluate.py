@@ -13,6 +13,7 @@ from ea_dgl.decode.settings import DecodeSettings
 from ea_dgl.evaluation.analyse import analyse
 from ea_dgl.evaluation.links import added_links
 from ea_dgl.evaluation.metrics import gold_places, matching_metrics, ranking_metrics
+from ea_dgl.evaluation.settings import EvaluateSettings
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.stages.align.stage import open_entities
 from ea_dgl.stages.split.known import KnownLinks
@@ -33,6 +34,7 @@ def evaluate(
     scorer_type: str,
     decoder: str,
     settings: DecodeSettings,
+    judging: EvaluateSettings,
 ) -> Summary:
     gold = TestLinks.read(test.folder)
     links = gold.drop_nulls()
@@ -58,12 +60,13 @@ def evaluate(
             "format_version": FORMAT_VERSION,
             "all_candidates": ranking_metrics(first, last),
             "test_candidates": ranking_metrics(*among_tested),
-            "matches": matching_metrics(matches, gold),
+            "matches": matching_metrics(matches, gold, complete=judging.complete_gold),
+            "complete_gold": judging.complete_gold,
         }
 
     def write_analysis() -> Summary:
-        added = added_links(model, left, right, gold)
-        analyse(candidates, matches, gold, added, settings).write(work.folder)
+        added = added_links(model, left, right, gold, complete=judging.complete_gold)
+        analyse(candidates, matches, gold, added, settings, decoder).write(work.folder)
         return {}
 
     metrics, _ = side_by_side(measure, write_analysis)

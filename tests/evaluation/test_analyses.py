@@ -21,7 +21,7 @@ def analysis_of(scores, matches=(), added=()):
     pairs = ScoredPairs(*np.indices(scores.shape).reshape(2, -1), scores.ravel())
     gold = pl.DataFrame(dict.fromkeys(["left", "right"], range(len(scores))))
     matches = pl.DataFrame(list(matches), gold.schema, orient="row")
-    return analyse(pairs, matches, gold, list(added), DecodeSettings())
+    return analyse(pairs, matches, gold, list(added), DecodeSettings(), "assignment")
 
 
 @pytest.mark.parametrize("random_seed", range(3))
@@ -49,6 +49,7 @@ def test_a_hub_by_hand():
     found = analysis_of([[0.9, 0.1, 0], [0.8, 0.7, 0], [0.6, 0, 0.5]], matches=[(0, 1), (2, 2)])
     assert found.hubness == {"0": 2 / 3, "1": 0, "2 to 4": 1 / 3, "5 or more": 0}
     assert (found.decoders["greedy"], found.decoders["stable"]) == (1 / 3, 1)
+    assert found.decoders["assignment"] == 1
     assert found.directions["right to left"]["hits@1"] == 1
     assert found_flags(found.found, 3).tolist() == [False, False, True]
 
@@ -79,7 +80,7 @@ def test_self_trained_links_are_scored_and_reported(tmp_path):
         (20, 3, 2 / 3, 1),
     ]
     analysis_of([[0.9, 0.1], [0.8, 0.7]], added=steps).write(run["metrics"].folder)
-    report(Workspace(tmp_path, tmp_path), **run)
+    report(Workspace(tmp_path, tmp_path), {}, **run)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "precision: 0.5 at 10" in page
     assert '<td>stable</td><td class="num">100%</td><td class="num">+50.0</td>' in page

@@ -29,7 +29,10 @@ def test_a_match_is_judged_only_where_the_gold_knows_an_end():
     gold = pl.DataFrame({"left": [0, 1, 2, 3], "right": [0, 1, 2, None]})
     matches = pl.DataFrame({"left": [0, 8, 3, 9], "right": [0, 1, 7, 9]})
     assert matching_metrics(matches, gold) == pytest.approx(
-        {"precision": 1 / 3, "recall": 1 / 3, "f1": 1 / 3}
+        {"precision": 1 / 3, "recall": 1 / 3, "f1": 1 / 3, "judged": 3, "links": 4}
+    )
+    assert matching_metrics(matches, gold, complete=True) == pytest.approx(
+        {"precision": 1 / 4, "recall": 1 / 3, "f1": 2 / 7, "judged": 4, "links": 4}
     )
 
 

@@ -120,3 +120,13 @@ def test_awkward_values_stay_inside_the_picture(values):
     drawn = markers(line)
     assert len(drawn) == len(bars(bar)) == sum(map(math.isfinite, values))
     assert all(0 <= x < 480 and 0 <= y < 260 for x, y in drawn)
+
+
+def test_a_small_part_of_a_stack_can_be_seen():
+    _, wrong = bars(bar_chart(["x"], {"correct": [100_000], "wrong": [1]}, stacked=True))
+    assert wrong["height"] > 3
+
+
+def test_equal_lines_show_through_each_other():
+    svg = line_chart(dict.fromkeys("abc", ((0, 0), (1, 1))))
+    assert len(set(re.findall(r"stroke-dasharray:([^;}]+)", svg)) - {"none"}) >= 2

@@ -11,10 +11,10 @@ from pygal.style import Style
 from ea_dgl.results.wording import visible
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Later series get other shades
-# of them, and dashes.
+# of them.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _SHADES = (*_COLOURS, *(lighten(c, 25) for c in _COLOURS), *(darken(c, 15) for c in _COLOURS))
-_DASHES = ("none", "6 3", "2 3")
+_DASHES = ("none", "7 7", "2 4")
 _WIDTH, _HEIGHT, _LEGEND_ROW_HEIGHT = 480, 280, 18
 LETTERS_ACROSS = 56
 """About so many letters fit side by side under the plot."""
@@ -25,6 +25,7 @@ def options(title: str, names: list[str], x_label: str, y_label: str) -> dict[st
     has_legend = [name.lower() for name in names] not in ([], [title.lower()])
     longest = max((len(visible(name)) for name in names), default=0)
     columns = max(min(LETTERS_ACROSS // (longest + 4), len(names)), 1)
+    rows = has_legend * math.ceil(len(names) / columns)
     style = Style(
         colors=_SHADES,
         background="#ffffff",
@@ -53,10 +54,12 @@ def options(title: str, names: list[str], x_label: str, y_label: str) -> dict[st
         "y_title": visible(y_label),
         "style": style,
         "width": _WIDTH,
-        "height": _HEIGHT + has_legend * _LEGEND_ROW_HEIGHT * math.ceil(len(names) / columns),
+        "height": _HEIGHT + rows * _LEGEND_ROW_HEIGHT,
         "explicit_size": True,
         "margin": 12,
         "margin_right": 24,
+        # pygal makes room only for the full rows of a legend.
+        "margin_bottom": 16 + _LEGEND_ROW_HEIGHT * bool(len(names) % columns),
         "max_scale": 6,
         "show_legend": has_legend,
         "legend_at_bottom": True,
@@ -67,7 +70,8 @@ def options(title: str, names: list[str], x_label: str, y_label: str) -> dict[st
 
 
 def stroke(position: int) -> dict[str, object]:
-    return {"width": 2, "dasharray": _DASHES[position // len(_COLOURS) % len(_DASHES)]}
+    """A line shows through the gaps of those that are drawn over it."""
+    return {"width": 2, "dasharray": _DASHES[position % len(_DASHES)]}
 
 
 def to_svg(chart: Any) -> str:

@@ -5,6 +5,8 @@ from typing import Literal, TypeAlias
 
 from ea_dgl.results.wording import short_id, visible
 
+_LONGEST_NAME = 20_000
+
 Outcome: TypeAlias = Literal[
     "matched",
     "seed",
@@ -29,7 +31,7 @@ class Entity:
 
     @property
     def label(self) -> str:
-        return visible(self.name or self.description or short_id(self.id))
+        return visible(self.name or self.description or short_id(self.id), _LONGEST_NAME)
 
     def __str__(self) -> str:
         is_called = self.name or self.description

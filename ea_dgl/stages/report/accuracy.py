@@ -36,13 +36,13 @@ def _threshold_charts(choices: pl.DataFrame, wanted: int, probabilities: bool) -
         line_chart(
             {name: by_score.select("threshold", column).rows() for column, name in names.items()},
             title="Precision and recall by threshold",
-            x_label="least score of a link",
+            x_label=f"least score of a link ({len(score):,} judged at the lowest)",
         ),
         line_chart(
             {"as the threshold falls": by_recall.select("recall", "precision").rows()},
             title="Precision against recall",
             x_label="recall",
-            y_label="precision",
+            y_label=f"precision, on up to {len(score):,} judged",
         ),
     ]
 

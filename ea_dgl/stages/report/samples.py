@@ -29,15 +29,18 @@ class Samples:
 
 
 def choose(
-    explainer: Explainer, choices: pl.DataFrame, gold: pl.DataFrame | None
+    explainer: Explainer, choices: pl.DataFrame, left_out: pl.DataFrame, gold: pl.DataFrame | None
 ) -> dict[str, Samples]:
     matches = choices.filter("matched")
-    left_out = choices.filter(~pl.col("matched"))
+    near_misses = choices.filter(~pl.col("matched"))
+    tied, outranked = (left_out.filter(reason=reason) for reason in ("tied", "outranked"))
     suspects = _suspect_seeds(explainer.run)
     groups = {
         "typical": (matches, _spread(matches.head(len(matches) * 3 // 4), 3)),
         "least_certain": (matches, matches.tail(min(10, -(-len(matches) // 4))).reverse()),
-        "near_misses": (left_out, left_out.head(5)),
+        "near_misses": (near_misses, near_misses.head(5)),
+        "tied": (tied, tied.head(6)),
+        "outranked": (outranked, outranked.head(4)),
         "suspect_seeds": (suspects, suspects.head(10)),
     }
     if gold is not None:

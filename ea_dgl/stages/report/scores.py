@@ -12,6 +12,7 @@ from ea_dgl.common.settings import SIDES
 from ea_dgl.evaluation.metrics import judge
 from ea_dgl.results.charts.plots import bar_chart, line_chart
 from ea_dgl.results.explain.tables import RunTables
+from ea_dgl.stages.report.advice import advice, with_expected_errors
 
 SURE = 0.9
 CURVE_POINTS = 100
@@ -23,28 +24,31 @@ _PROBABILITY_BANDS = (0, 0.3, 0.5, 0.7, SURE, 0.99, 1)
 @dataclass(frozen=True)
 class Scores:
     are_probabilities: bool
-    sure_links: int
     expected_wrong: float
+    expected_missed: float
+    advice: str | None
     chart: str | None
     calibration_chart: str | None
     threshold_chart: str
     thresholds: list[dict[str, float]]
-    """The rows of `at_thresholds`, at a few round values and at the run's own."""
+    """The rows of `with_expected_errors`, at a few round values and at the run's own."""
 
 
-def judged_choices(run: RunTables, gold: pl.DataFrame | None) -> pl.DataFrame:
+def judged_choices(run: RunTables, gold: pl.DataFrame | None, *, complete: bool) -> pl.DataFrame:
     """The decoder's choices at any score, best first. `correct` is null where gold is silent."""
     choices = run.ranking.filter("chosen")
     if gold is None:
         choices = choices.with_columns(correct=pl.lit(None, pl.Boolean))
     else:
-        choices = choices.join(judge(choices.select(SIDES), gold), on=SIDES, how="left")
+        choices = choices.join(
+            judge(choices.select(SIDES), gold, complete=complete), on=SIDES, how="left"
+        )
     return choices.sort(-pl.col("score"), *SIDES)
 
 
 def at_thresholds(choices: pl.DataFrame, thresholds: list[float], wanted: int) -> pl.DataFrame:
-    """The `links` at or over each `threshold`. With `wanted` gold links, also their `precision`
-    (null if gold knows none of them), `recall` and `f1`."""
+    """The `links` at or over each `threshold`. With `wanted` gold links, also how many are
+    `judged`, their `precision` (null if none is), `recall` and `f1`."""
     kept = np.searchsorted(-choices["score"].to_numpy(), np.negative(thresholds), side="right")
 
     def among_kept(flags: pl.Series) -> pl.Series:
@@ -55,6 +59,7 @@ def at_thresholds(choices: pl.DataFrame, thresholds: list[float], wanted: int) -
         {
             "threshold": thresholds,
             "links": kept,
+            "judged": judged,
             "precision": (correct / judged).fill_nan(None),
             "recall": correct / max(wanted, 1),
             "f1": (2 * correct / (judged + wanted)).fill_nan(0),
@@ -72,23 +77,26 @@ def even_thresholds(score: pl.Series, probabilities: bool) -> list[float]:
 def describe(run: RunTables, choices: pl.DataFrame, gold: pl.DataFrame | None) -> Scores:
     probabilities = run.scores_are_probabilities
     matches = choices.filter("matched")
-    score = matches["score"].to_numpy()
     if probabilities:
-        thresholds = {0.1, 0.3, 0.5, 0.7, SURE, 0.99}
+        thresholds = {0, 0.01, 0.1, 0.3, 0.5, 0.7, SURE, 0.99}
     else:
-        quantiles = map(choices["score"].quantile, (0.1, 0.25, 0.5, 0.75, 0.9))
+        quantiles = map(choices["score"].quantile, (0, 0.1, 0.25, 0.5, 0.75, 0.9))
         thresholds = {float(_ROUNDED_DOWN.create_decimal(q)) for q in quantiles if q is not None}
     own = run.decoding["threshold"]
     wanted = 0 if gold is None else len(gold.drop_nulls())
-    table = at_thresholds(choices, sorted(thresholds | {-np.inf if own is None else own}), wanted)
+    own = -np.inf if own is None else own
+    table = at_thresholds(choices, sorted(map(float, thresholds | {own})), wanted)
+    table = with_expected_errors(table, choices["score"], float(run.ranking["score"].sum()))
+    rows = {row["threshold"]: row for row in table.to_dicts()}
     return Scores(
         are_probabilities=probabilities,
-        sure_links=int((score >= SURE).sum()),
-        expected_wrong=float((1 - score).sum()),
+        expected_wrong=rows[own]["wrong"],
+        expected_missed=rows[own]["missed"],
+        advice=advice(rows, own, probabilities) if len(choices) else None,
         chart=_histogram(matches, probabilities) if len(matches) else None,
         calibration_chart=_calibration(choices) if probabilities else None,
         threshold_chart=_threshold_chart(choices, probabilities),
-        thresholds=table.to_dicts() if len(choices) else [],
+        thresholds=list(rows.values()) if len(choices) else [],
     )
 
 

@@ -1,5 +1,7 @@
 """Writes `report.html`. The same artifacts give the same bytes."""
 
+from collections.abc import Mapping
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ea_dgl.cache.artifact import Artifact, Summary, Workspace, notices_in
@@ -10,13 +12,21 @@ from ea_dgl.results import wording
 from ea_dgl.results.charts.plots import training_charts
 from ea_dgl.results.explain.explainer import Explainer
 from ea_dgl.stages.align.review import REVIEW_FILE
-from ea_dgl.stages.report import accuracy, analyses, correspondences, graphs, samples, scores
+from ea_dgl.stages.report import (
+    accuracy,
+    analyses,
+    correspondences,
+    graphs,
+    left_out,
+    samples,
+    scores,
+)
 from ea_dgl.stages.train.stored import load_history
 
 REPORT_FILE = "report.html"
 
 
-def report(work: Workspace, **given: Artifact | None) -> Summary:
+def report(work: Workspace, input_names: Mapping[str, str], **given: Artifact | None) -> Summary:
     artifacts = {name: artifact for name, artifact in given.items() if artifact}
     summaries = {name: artifact.summary for name, artifact in artifacts.items()}
     explainer = Explainer(artifacts.__getitem__)
@@ -25,7 +35,9 @@ def report(work: Workspace, **given: Artifact | None) -> Summary:
     gold = TestLinks.read(artifacts["test"].folder) if metrics else None
     places = Places.read(metrics.folder) if metrics else None
     analysis = Analysis.read(metrics.folder) if metrics else None
-    choices = scores.judged_choices(run, gold)
+    is_complete = bool(metrics and metrics.summary["complete_gold"])
+    choices = scores.judged_choices(run, gold, complete=is_complete)
+    scored, unlinked = scores.describe(run, choices, gold), left_out.describe(run)
     page = _environment().get_template("report.html.jinja")
     text = page.render(
         said=summaries,
@@ -35,17 +47,19 @@ def report(work: Workspace, **given: Artifact | None) -> Summary:
         shapes={side: graphs.shape(run, side) for side in SIDES},
         degree_chart=graphs.degree_chart(run),
         linked_by_degree_chart=graphs.linked_by_degree_chart(run),
-        scores=scores.describe(run, choices, gold),
+        input_names=input_names,
+        scores=scored,
+        left_out=unlinked,
         accuracy=None if places is None else accuracy.describe(run, choices, places),
         analysis=analysis,
         geometry_charts=analysis and analyses.geometry_charts(analysis),
         added_links_charts=analysis and analyses.added_links_charts(analysis.added_links),
-        samples=samples.choose(explainer, choices, gold),
+        samples=samples.choose(explainer, choices, unlinked.pairs, gold),
         correspondences=[correspondences.describe(facts) for facts in explainer.facts],
         training_charts=training_charts(load_history(artifacts["model"].folder)),
     )
     (work.folder / REPORT_FILE).write_bytes(text.encode())
-    return {}
+    return {"advice": scored.advice}
 
 
 def _environment() -> Environment:
@@ -63,6 +77,7 @@ def _environment() -> Environment:
         "counted": wording.counted,
         "short_id": wording.short_id,
         "visible": wording.visible,
+        "fact_parts": wording.fact_parts,
     }
     return environment
 

@@ -84,7 +84,8 @@ def write_run(
         artifact(side, tables, notices=list(notices))
     rejected = indexed([("dan", "ANN")] if "dan" in index["left"] else [])
     given = {contracts.Links: indexed(seeds), contracts.Rejected: rejected}
-    artifact("training", given, links=len(seeds))
+    confirmed = sum(source == "answer" for *_, source in seeds)
+    artifact("training", given, links=len(seeds), confirmed=confirmed, rejected=len(rejected))
     artifact("validation", {contracts.Links: []}, links=0)
     model = artifact("model", {}, model="pairgraph")
     (model / "history.json").write_text(json.dumps(history))
@@ -101,7 +102,7 @@ def write_run(
             "test", {contracts.TestLinks: [row[:2] for row in indexed(gold)]}, links=len(places)
         )
         ranks = {"hits@1": 0.25, "hits@5": 0.5, "hits@10": 0.75, "mrr": 0.4}
-        metrics = {"all_candidates": ranks, "test_candidates": ranks}
-        metrics["matches"] = {"precision": 0.125, "recall": 0.375, "f1": 0.1875}
+        metrics = {"all_candidates": ranks, "test_candidates": ranks, "complete_gold": False}
+        metrics["matches"] = {"precision": 0.125, "recall": 0.375, "f1": 0.1875, "judged": 1}
         artifact("metrics", {contracts.Places: places}, **metrics)
     return artifacts

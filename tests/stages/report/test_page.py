@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from ea_dgl.cache.artifact import Workspace
+from ea_dgl.stages.report.advice import advice, with_expected_errors
 from ea_dgl.stages.report.scores import at_thresholds
 from ea_dgl.stages.report.stage import percent, report
 
@@ -22,7 +23,9 @@ class Page(HTMLParser):
     def __init__(self, root, **run):
         super().__init__()
         self.tags, self.attributes, self._words = set(), [], []
-        report(Workspace(root, root), **write_run(root, **run))
+        report(
+            Workspace(root, root), {"left": "a.tsv", "right": "<b>.nt"}, **write_run(root, **run)
+        )
         self.html = (root / "report.html").read_text("utf-8")
         self.feed(self.html)
         self.text = " ".join(" ".join(self._words).split())
@@ -46,7 +49,10 @@ def test_without_gold(tmp_path):
     assert "4 given 1 newly linked 2 not linked 1 not of a kind to match" in page.text
     assert "71.4% of the matchable left entities are linked" in page.text
     assert "62.5% of the right graph is linked" in page.text
-    assert "0.1 2 0.3 2 0.5 (this run) 1 0.7 1 0.9 1 0.99 0" in page.text
+    assert "Left a.tsv Right <b>.nt Answers 2 used: 1 yes, 1 no" in page.text
+    # The two choices score 0.95 and 0.3, and all candidates 1.8 together.
+    assert "missed 0 2 1 1 0.01 2 1 1 0.1 2 1 1 0.3 2 1 1 0.5 (this run) 1 0 1 " in page.text
+    assert "expects about 0 wrong and 1 missed links, so this threshold can stay" in page.text
     assert "born from 3 1.00 spouse husband reversed 1 1.00" in page.text
     assert "+2.1 shared neighbour spouse → bob husband ← BOB" in page.text
     assert page.under("Closest under the threshold").startswith(" dan DAN 0.300")
@@ -56,7 +62,7 @@ def test_without_gold(tmp_path):
 
 def test_with_gold(tmp_path):
     page = Page(tmp_path, gold=GOLD)
-    assert "12.5% precision" in page.text
+    assert "12.5% precision, on the 1 of 1 link that the gold can judge" in page.text
     assert "wrong, 0.9–0.99: 1" in page.text
     assert "mean score, 0.3–0.5: 0.3 mean score, 0.9–0.99: 0.95" in page.text
     assert "Accuracy on 2 gold links" in page.text
@@ -73,10 +79,63 @@ def test_gold_that_only_names_entities_without_a_partner(tmp_path):
 def test_precision_and_recall_at_each_threshold():
     choices = pl.DataFrame({"score": [0.9, 0.8, 0.8, 0.2], "correct": [True, None, False, True]})
     assert at_thresholds(choices, [0.1, 0.8, 0.95], wanted=4).rows() == [
-        (0.1, 4, pytest.approx(2 / 3), 0.5, pytest.approx(4 / 7)),
-        (0.8, 3, 0.5, 0.25, pytest.approx(1 / 3)),
-        (0.95, 0, None, 0, 0),
+        (0.1, 4, 3, pytest.approx(2 / 3), 0.5, pytest.approx(4 / 7)),
+        (0.8, 3, 2, 0.5, 0.25, pytest.approx(1 / 3)),
+        (0.95, 0, 0, None, 0, 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("scores", "others", "own", "words"),
+    [
+        (
+            [0.6] * 100,
+            0,
+            0.5,
+            "40 wrong and 0 missed links; `--threshold 0.9` would make that 0 and 60",
+        ),
+        (
+            [1] * 50 + [0.2] * 50,
+            5,
+            0.5,
+            "0 wrong and 15 missed links; `--threshold 0.1` would make that 40 and 5",
+        ),
+        ([0.8] * 100, 0, 0.9, "for the fewest errors, `--threshold 0.5` would make that 20 and 0"),
+        ([1] * 50, 10, 0.5, "0 wrong and 10 missed links; answering the doubtful pairs"),
+    ],
+)
+def test_the_advice_follows_the_expected_errors(scores, others, own, words):
+    choices = pl.DataFrame({"score": scores, "correct": None}, {"score": float, "correct": bool})
+    table = at_thresholds(choices, [0.1, 0.5, 0.9], wanted=0)
+    rows = with_expected_errors(table, choices["score"], sum(scores) + others).to_dicts()
+    assert words in advice({row["threshold"]: row for row in rows}, own, probabilities=True)
+
+
+def test_entities_that_were_left_out_are_counted_and_shown(tmp_path):
+    ranking = [row for row in RANKING if row[:2] != ("dan", "EVE2")]
+    text = Page(tmp_path, ranking=ranking).under("Entities that were left out")
+    assert "equal candidates 1 2 Best pair under the threshold 1 1 " in text
+    assert "Ties eve Eve EVE1 0.200" in text
+    ranking = [("ann", "ANN", 0.7, True), ("dan", "ANN", 0.2, False)]
+    text = Page(tmp_path / "few", ranking=ranking).under("Entities that were left out")
+    assert "fits another better 1 0 No likely candidate 1 3" in text
+    assert "in the right graph DAN Eve EVE1 Eve EVE2" in text
+
+
+def test_entities_go_by_their_whole_name_or_by_something_recognisable(tmp_path):
+    long, uuid = "word " * 200 + "end", "urn:uuid:3f2a9c1e-7b54-4d0e-9a11-0c5e2b7d8f66"
+    page = Page(
+        tmp_path,
+        entities={"left": ["ann", uuid], "right": ["ANN", "http://example.org/Acme#id"]},
+        triples={"left": f"ann owns {uuid}", "right": "ANN has http://example.org/Acme#id"},
+        names={"ann": long, "ANN": long},
+        dates={uuid: "Acme Works"},
+        seeds=[],
+        ranking=[("ann", "ANN", 0.9, True), (uuid, "http://example.org/Acme#id", 0.8, True)],
+    )
+    assert f"{long} ann {long} ANN 0.900" in page.text
+    assert f"{uuid} Acme http://example.org/Acme#id 0.800" in page.text
+    assert "owns → Acme Works" in page.text
 
 
 def test_a_share_is_not_rounded_to_all_or_nothing():
