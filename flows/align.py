@@ -1,9 +1,9 @@
 """The flow behind `ea-dgl align`."""
 
-from prefect import flow, get_run_logger
+from prefect import get_run_logger
 
-from ea_dgl.flows.faults import failing_plainly
-from ea_dgl.flows.jobs import checked, name_run, output_folder
+from ea_dgl.flows.define import define_flow
+from ea_dgl.flows.jobs import checked, describe_job, output_folder
 from ea_dgl.flows.records import attach_record
 from ea_dgl.flows.stages import perform_stages, run_task
 from ea_dgl.pipeline.job import Job
@@ -11,19 +11,18 @@ from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.pipeline.run import Run
 
 
-@flow(name="ea-dgl-align", persist_result=False)
-@failing_plainly
+@define_flow
 def align(job: Job) -> RunRecord:
     """Align two graphs and write scored links.
 
     Args:
-        job: Fill in Left, Right and Out at least, with absolute paths on the worker's machine.
+        job: Paths are those of the worker's machine, and start with / or ~.
     """
     return run_job(job)
 
 
 def run_job(job: Job) -> RunRecord:
-    name_run(f"rerun {job.rerun} of" if job.rerun else "align", job)
+    describe_job(f"rerun {job.rerun} of" if job.rerun else "align", job)
     with Run(checked(job)) as run:
         perform_stages(run)
         return run_task("publish", lambda: _publish(run))

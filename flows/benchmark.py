@@ -6,11 +6,10 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
-from prefect import Task, flow, get_run_logger, task
+from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 from prefect.futures import PrefectFuture
-from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 
 from ea_dgl.benchmark.cell import Outcome, run_cell
@@ -23,8 +22,10 @@ from ea_dgl.benchmark.run import CellWatcher, run_sweep
 from ea_dgl.benchmark.sections import sections
 from ea_dgl.benchmark.sweep import Sweep
 from ea_dgl.flows import markdown
-from ea_dgl.flows.faults import failing_plainly
-from ea_dgl.flows.jobs import absolute
+from ea_dgl.flows.define import define_flow
+from ea_dgl.flows.faults import ending_plainly, result_of
+from ea_dgl.flows.jobs import absolute, describe_run
+from ea_dgl.flows.progress import LiveProgress
 from ea_dgl.flows.ui_artifacts import show
 from ea_dgl.pipeline.job import Job
 
@@ -36,16 +37,11 @@ class CellFailedError(Exception):
     """Carries a failed cell's outcome through its task's state."""
 
 
-def _run_name() -> str:
-    datasets = flow_run.parameters["sweep"].datasets
-    more = f" and {len(datasets) - 1} more" if len(datasets) > 1 else ""
-    return f"benchmark {datasets[0].name}{more}"
-
-
-@flow(name="ea-dgl-benchmark", flow_run_name=_run_name, persist_result=False)
-@failing_plainly
+@define_flow
 def benchmark(sweep: Sweep) -> Results:
     """Compare models and settings over data sets, folds and random seeds."""
+    more = f" and {len(sweep.datasets) - 1} more" if len(sweep.datasets) > 1 else ""
+    describe_run(f"benchmark {sweep.datasets[0].name}{more}")
     results = run_sweep(sweep.with_paths(absolute), _watch, _TaskRunner)
     show("leaderboard", leaderboard_page(results, draw_studies(results), _UiMarkup()))
     show("analyses", analyses_page(sections(results), _UiMarkup()))
@@ -60,8 +56,10 @@ def _watch(done: int, total: int, cell: Cell, outcome: Outcome) -> None:
 
 
 @task(name="cell", cache_policy=NO_CACHE, persist_result=False)
+@ending_plainly
 def _cell(job: Job, timeout: float | None) -> State[Any]:
-    outcome = run_cell(job, timeout)
+    with LiveProgress("cell"):
+        outcome = run_cell(job, timeout)
     if outcome.error:
         get_run_logger().error("%s", outcome.log or outcome.error)
         return Failed(message=outcome.error, data=CellFailedError(outcome))
@@ -76,7 +74,7 @@ def _task(cell: Cell) -> Task[..., Any]:
 
 def _outcome(ended: State[Any] | PrefectFuture[Any]) -> Outcome:
     try:
-        outcome: Outcome = ended.result()
+        outcome: Outcome = result_of(ended) if isinstance(ended, State) else ended.result()
     except CellFailedError as error:
         outcome = error.args[0]
     return outcome

@@ -9,6 +9,7 @@ from prefect.logging.handlers import PrefectConsoleHandler
 from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, get_current_settings, temporary_settings
 
 from ea_dgl.common.errors import InputError
+from ea_dgl.flows.faults import result_of
 
 Value = TypeVar("Value")
 
@@ -44,5 +45,4 @@ def call_flow(flow: Flow[..., Value], **parameters: Any) -> Value:
             # For good: Prefect also speaks as the process exits.
             handler.setLevel(logging.CRITICAL)
     check_server()
-    ended = cast(State[Value], flow(**parameters, return_state=True))
-    return ended.result()
+    return result_of(cast(State[Value], flow(**parameters, return_state=True)))

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
 from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
@@ -14,22 +13,24 @@ import yaml
 from prefect import get_client
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.actions import DeploymentUpdate, WorkPoolCreate
-from prefect.client.schemas.objects import StateType
-from prefect.events.actions import ChangeFlowRunState
-from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
+from prefect.client.schemas.responses import DeploymentResponse
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
 from prefect.settings import get_current_settings
-from prefect.utilities.callables import parameter_schema
 from prefect.workers.process import ProcessWorker
 
 from ea_dgl.common.errors import InputError
+from ea_dgl.flows.forms import form_of
+from ea_dgl.flows.leftovers import add_watchdog
 
 DEPLOYMENTS = Path(__file__).parents[1] / "deployments"
 POOL = "ea-dgl"
 _GPU_QUEUE = "gpu"
-_WATCHDOG = "ea-dgl: crash runs that fall silent"
-# Prefect sends a heartbeat every three minutes.
-_SILENCE = timedelta(minutes=10)
+_FIRST_DESCRIPTIONS = (
+    "Align two graphs and write scored links.\n\nArgs:",
+    "Align, publish if anything changed, keep every result and report what changed.\n\nArgs:",
+    "Redo one stage of an earlier run, and those after it, on the inputs that it had.\n\nArgs:",
+    "Compare models and settings over data sets, folds and random seeds.",
+)
 
 
 def deploy(pool: str = POOL) -> list[str]:
@@ -38,27 +39,24 @@ def deploy(pool: str = POOL) -> list[str]:
     Those it has get this release's parameter form, and keep what was edited in the UI.
     """
     content = yaml.safe_load((DEPLOYMENTS / "prefect.yaml").read_bytes())
-    names, missing = [], []
+    entries = {
+        f"{resolve_name(entry['entrypoint']).name}/{entry['name']}": entry
+        for entry in content["deployments"]
+    }
+    for entry in entries.values():
+        entry["work_pool"]["name"] = pool
     with get_client(sync_client=True) as client:
         _add_pool(client, pool)
-        _add_watchdog(client)
-        for entry in content["deployments"]:
-            flow = resolve_name(entry["entrypoint"])
-            names.append(f"{flow.name}/{entry['name']}")
-            entry["work_pool"]["name"] = pool
-            try:
-                known = client.read_deployment_by_name(names[-1])
-            except ObjectNotFound:
-                missing.append(entry)
-                continue
-            schema = parameter_schema(flow).model_dump_for_openapi()
-            update = DeploymentUpdate(
-                entrypoint=entry["entrypoint"], parameter_openapi_schema=schema
-            )
-            client.update_deployment(known.id, update)
-    if missing:
-        _prefect_deploy(content | {"deployments": missing})
-    return names
+        add_watchdog(client)
+        known = {}
+        for name in entries:
+            with suppress(ObjectNotFound):
+                known[name] = client.read_deployment_by_name(name)
+        if missing := [entry for name, entry in entries.items() if name not in known]:
+            _prefect_deploy(content | {"deployments": missing})
+        for name, entry in entries.items():
+            _renew(client, known.get(name) or client.read_deployment_by_name(name), entry)
+    return list(entries)
 
 
 def _add_pool(client: SyncPrefectClient, pool: str) -> None:
@@ -72,23 +70,18 @@ def _add_pool(client: SyncPrefectClient, pool: str) -> None:
         client.create_work_queue(_GPU_QUEUE, concurrency_limit=1, work_pool_name=pool)
 
 
-def _add_watchdog(client: SyncPrefectClient) -> None:
-    """A run that dies with its worker stays Running, and would hold the GPU queue for ever."""
-    if client.read_automations_by_name(_WATCHDOG):
-        return
-    trigger = EventTrigger(
-        match={"prefect.resource.id": "prefect.flow-run.*"},
-        match_related={"prefect.resource.role": "flow", "prefect.resource.name": "ea-dgl-*"},
-        after={"prefect.flow-run.heartbeat"},
-        expect={"prefect.flow-run.*"},
-        for_each={"prefect.resource.id"},
-        posture=Posture.Proactive,
-        within=_SILENCE,
-    )
-    crash = ChangeFlowRunState(
-        state=StateType.CRASHED, message="Its process fell silent. Retry it to resume."
-    )
-    client.create_automation(AutomationCore(name=_WATCHDOG, trigger=trigger, actions=[crash]))
+def _renew(client: SyncPrefectClient, known: DeploymentResponse, entry: dict[str, Any]) -> None:
+    form = form_of(resolve_name(entry["entrypoint"]))
+    changes = {"entrypoint": entry["entrypoint"], "parameter_openapi_schema": form}
+    if known.version != entry["version"]:
+        changes["version"] = entry["version"]
+        # Before they had versions, the twins were both described by their flow's docstring.
+        if (known.description or "").startswith(_FIRST_DESCRIPTIONS):
+            changes["description"] = entry["description"]
+        # Nightly runs took turns through this limit.
+        if "schedules" in entry and (limit := known.global_concurrency_limit) and limit.limit == 1:
+            changes["concurrency_limit"] = None
+    client.update_deployment(known.id, DeploymentUpdate(**changes))
 
 
 def _prefect_deploy(content: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from prefect import get_client
 from prefect.context import FlowRunContext
+from prefect.runtime import deployment
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.job import Job
@@ -11,6 +12,9 @@ from ea_dgl.pipeline.job import Job
 
 def absolute(path: Path, option: str) -> Path:
     """A worker runs each flow in a folder that it then deletes, with whatever was written there."""
+    if deployment.id:
+        # A form's field keeps the spaces and line breaks that were pasted with the path.
+        path = Path(str(path).strip())
     if not path.expanduser().is_absolute():
         raise InputError(
             f"Give `{option}` as an absolute path on the worker's machine, not '{path}'."
@@ -31,10 +35,20 @@ def checked(job: Job) -> Job:
     )
 
 
-def name_run(verb: str, job: Job) -> None:
-    """Such as "align shop.tsv + catalog.tsv (pairgraph)", in place of two random words."""
-    graphs = " + ".join(path.name for path in (job.left, job.right) if path)
-    if (context := FlowRunContext.get()) and context.flow_run:
-        context.flow_run.name = f"{verb} {graphs} ({job.model})"
-        with get_client(sync_client=True) as client:
-            client.set_flow_run_name(context.flow_run.id, context.flow_run.name)
+def describe_job(verb: str, job: Job) -> None:
+    """Such as "align shop.tsv + catalog.tsv (pairgraph)"."""
+    graphs = " + ".join(path.name.strip() for path in (job.left, job.right) if path)
+    describe_run(f"{verb} {graphs} ({job.model})")
+
+
+def describe_run(text: str) -> None:
+    """As its name, in place of two random words. A submitted run gets a tag instead, since its
+    name may have been typed."""
+    if not ((context := FlowRunContext.get()) and (run := context.flow_run)):
+        return
+    with get_client(sync_client=True) as client:
+        if run.deployment_id and not run.auto_scheduled:
+            client.update_flow_run(run.id, tags={*run.tags, text})
+        else:
+            run.name = text
+            client.set_flow_run_name(run.id, text)

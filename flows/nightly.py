@@ -1,15 +1,20 @@
 """The flow for a schedule: it publishes only what changed, and only if that looks sound."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from prefect import flow, get_run_logger
+from filelock import Timeout
+from prefect import get_run_logger
+from prefect.runtime import deployment
 from pydantic import Field
 
+from ea_dgl.cache.access import Access
 from ea_dgl.cache.prune import parse_size, prune
 from ea_dgl.common.errors import InputError
-from ea_dgl.flows.faults import failing_plainly
-from ea_dgl.flows.jobs import absolute, checked, name_run, output_folder
+from ea_dgl.flows.define import define_flow
+from ea_dgl.flows.jobs import absolute, checked, describe_job, output_folder
 from ea_dgl.flows.records import attach_record
 from ea_dgl.flows.stages import perform_stages, run_task
 from ea_dgl.flows.ui_artifacts import log_changes
@@ -18,8 +23,7 @@ from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.pipeline.run import Run
 
 
-@flow(name="ea-dgl-nightly", persist_result=False)
-@failing_plainly
+@define_flow
 def nightly(
     run_file: Path,
     max_loss: Annotated[float, Field(ge=0, le=1)] = 0.1,
@@ -34,14 +38,28 @@ def nightly(
     """
     limit = parse_size(cache_limit)
     job = checked(make_job({}, absolute(run_file, "run_file")))
-    name_run("nightly", job)
-    with Run(job) as run:
+    describe_job("nightly", job)
+    with Run(job) as run, one_at_a_time(job.cache_root, deployment.id):
         try:
             perform_stages(run)
             return run_task("publish", lambda: _publish(run, output_folder(job), max_loss))
         finally:
             # Also after a failure: the disk may have been full.
             get_run_logger().info("Cache: %s", prune(job.cache_root, limit).describe())
+
+
+@contextmanager
+def one_at_a_time(cache: Path, deployment_id: str | None) -> Iterator[None]:
+    """Not the deployment's concurrency limit: Prefect ends a run that cannot renew its lease on
+    such a limit, as when the server restarts."""
+    lock = Access.of(cache).lock(cache / f"nightly-{deployment_id or 'direct'}.lock")
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        get_run_logger().info("Waiting for another run of this deployment to end.")
+        held = lock.acquire(poll_interval=0.5)
+    with held:
+        yield
 
 
 def _publish(run: Run, out: Path, max_loss: float) -> tuple[RunRecord, bool]:

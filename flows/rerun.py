@@ -4,10 +4,8 @@ from pathlib import Path
 from typing import Any, Literal
 from uuid import UUID
 
-from prefect import flow
-
 from ea_dgl.flows.align import run_job
-from ea_dgl.flows.faults import failing_plainly
+from ea_dgl.flows.define import define_flow
 from ea_dgl.flows.jobs import absolute
 from ea_dgl.flows.records import recorded_folder
 from ea_dgl.pipeline.job import StageName
@@ -15,8 +13,7 @@ from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.pipeline.rerun import rerun_job
 
 
-@flow(name="ea-dgl-rerun", persist_result=False)
-@failing_plainly
+@define_flow
 def rerun(
     run: str,
     stage: StageName,

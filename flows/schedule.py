@@ -44,26 +44,34 @@ class Schedule:
         return cls(run_file.absolute(), job.device == "cuda", times)
 
     def apply(self) -> str:
-        """Gives the name of the deployment that now runs the file."""
+        """Says what now happens. A schedule that has this file and was paused stays paused."""
         names = [f"{nightly.name}/nightly", f"{nightly.name}/nightly-gpu"]
         chosen, other = reversed(names) if self.on_gpu else names
         with get_client(sync_client=True) as client:
-            deployment = client.read_deployment_by_name(chosen)
+            deployment, twin = map(client.read_deployment_by_name, (chosen, other))
+            # The file's `device` may have changed since the last start.
+            here, there = self._schedule_in(deployment), self._schedule_in(twin)
+            states = [here.active] if here else []
+            states += [there.active and not twin.paused] if there else []
+            active = any(states) or not states
             parameters = deployment.parameters | {"run_file": str(self.run_file)}
             client.update_deployment(deployment.id, DeploymentUpdate(parameters=parameters))
             if own := _own_schedule(deployment):
-                client.update_deployment_schedule(deployment.id, own.id, True, self.cron)
+                client.update_deployment_schedule(deployment.id, own.id, active, self.cron)
             elif self.cron:
-                new = DeploymentScheduleCreate(schedule=self.cron, slug=_SLUG)
+                new = DeploymentScheduleCreate(schedule=self.cron, slug=_SLUG, active=active)
                 client.create_deployment_schedules(deployment.id, [new])
             else:
                 raise InputError(f"The schedule of {chosen} was deleted. Give one with --cron.")
-            # The file's `device` may have changed since the last start.
-            twin = client.read_deployment_by_name(other)
-            same_file = twin.parameters.get("run_file") == str(self.run_file)
-            if same_file and (own := _own_schedule(twin)):
-                client.update_deployment_schedule(twin.id, own.id, False)
-        return chosen
+            if there:
+                client.update_deployment_schedule(twin.id, there.id, False)
+        if active and not deployment.paused:
+            return f"{chosen} now runs {self.run_file} on its schedule."
+        return f"{chosen} is paused. To run {self.run_file} on its schedule, resume it in the UI."
+
+    def _schedule_in(self, deployment: DeploymentResponse) -> DeploymentSchedule | None:
+        has_file = deployment.parameters.get("run_file") == str(self.run_file)
+        return _own_schedule(deployment) if has_file else None
 
 
 def _own_schedule(deployment: DeploymentResponse) -> DeploymentSchedule | None:

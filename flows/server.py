@@ -74,12 +74,15 @@ def running_server(home: Path, address: Address) -> Iterator[Program]:
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": address.origin,
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+        # In memory, a restart would end each run that holds a place in a concurrency limit.
+        "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": (
+            "prefect.server.concurrency.lease_storage.filesystem"
+        ),
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
     }
     listen = ["--host", address.host, "--port", str(address.port)]
-    with _prefect(
-        ["server", "start", "--analytics-off", *listen], home, address, defaults
-    ) as server:
+    app = ["--factory", "ea_dgl.flows.server_app:create_app", "--log-level", "warning"]
+    with _program("server", ["uvicorn", *app, *listen], home, address, defaults) as server:
         deadline = time.monotonic() + _SECONDS_TO_START
         while not _healthy(address):
             server.check()
@@ -92,13 +95,14 @@ def running_server(home: Path, address: Address) -> Iterator[Program]:
 @contextmanager
 def running_worker(home: Path, address: Address, pool: str) -> Iterator[Program]:
     defaults = {"PREFECT_WORKER_QUERY_SECONDS": "2"}
-    with _prefect(["worker", "start", "--pool", pool], home, address, defaults) as worker:
+    command = ["prefect", "--no-prompt", "worker", "start", "--pool", pool]
+    with _program("worker", command, home, address, defaults) as worker:
         yield worker
 
 
 @contextmanager
-def _prefect(
-    arguments: list[str], home: Path, address: Address, defaults: Mapping[str, str]
+def _program(
+    name: str, command: list[str], home: Path, address: Address, defaults: Mapping[str, str]
 ) -> Iterator[Program]:
     ours = {
         "PREFECT_HOME": str(home),
@@ -108,11 +112,11 @@ def _prefect(
     }
     if password := server_password():
         ours["PREFECT_API_AUTH_STRING"] = password
-    log = home / f"{arguments[0]}.log"
+    log = home / f"{name}.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
             # -P keeps the working folder off the import path.
-            [sys.executable, "-P", "-m", "prefect", "--no-prompt", *arguments],
+            [sys.executable, "-P", "-m", *command],
             cwd=home,
             env={**defaults, **os.environ, **ours},
             stdin=subprocess.DEVNULL,

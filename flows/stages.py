@@ -10,7 +10,7 @@ from prefect import State, Task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
-from ea_dgl.flows.faults import RETRY_DELAYS, failing_plainly, may_pass
+from ea_dgl.flows.faults import RETRY_DELAYS, ending_plainly, may_pass, result_of
 from ea_dgl.flows.progress import LiveProgress
 from ea_dgl.flows.ui_artifacts import log_stage
 from ea_dgl.pipeline.job import STAGE_NAMES, StageName
@@ -39,7 +39,7 @@ def run_task(name: str, work: Callable[[], tuple[Value, bool]]) -> Value:
         return Completed(name="Cached" if cached else "Completed", data=value)
 
     task: Task[[], Any] = Task(
-        failing_plainly(body),
+        ending_plainly(body),
         name=name,
         task_run_name=name,
         cache_policy=NO_CACHE,
@@ -48,7 +48,7 @@ def run_task(name: str, work: Callable[[], tuple[Value, bool]]) -> Value:
         retry_delay_seconds=RETRY_DELAYS,
         retry_condition_fn=may_pass,
     )
-    value: Value = task(return_state=True).result()
+    value: Value = result_of(task(return_state=True))
     return value
 
 
@@ -65,7 +65,7 @@ def _perform(run: Run, stage: StageName) -> tuple[None, bool]:
         live(done, total)
 
     watch(stage, 0, 1)
-    cached = run.perform(stage, progress).cached
-    live.finish()
+    with live:
+        cached = run.perform(stage, progress).cached
     log_stage(run, stage)
     return None, cached

@@ -110,8 +110,11 @@ def _metrics(artifacts: Artifacts) -> Iterator[str]:
 
 
 def _links(links: "pl.DataFrame") -> str:
-    columns = ["score", "left_name", "right_name", "left", "right"]
-    return table([name.replace("_", " ") for name in columns], links.select(columns).iter_rows())
+    def entity(link: dict[str, object], side: str) -> tuple[object, ...]:
+        return tuple(dict.fromkeys(filter(None, [link[f"{side}_name"], link[side]])))
+
+    rows = ([link["score"], *(entity(link, side) for side in SIDES)] for link in links.to_dicts())
+    return table(["score", *SIDES], rows)
 
 
 _PAGES: dict[StageName, tuple[str, Callable[[Artifacts], Iterator[str]]]] = {

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+import yaml
 
 import ea_dgl
 
@@ -21,7 +22,7 @@ os.environ["DO_NOT_TRACK"] = "1"
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "server_url" in item.fixturenames:
+        if "service" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("prefect"))
 
 
@@ -39,30 +40,58 @@ def wait_for():
     return _wait_for
 
 
+class Service:
+    """`ea-dgl serve`, which runs a server and a worker."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        source = str(Path(ea_dgl.__file__).parents[1])
+        self.environment = os.environ | {"PYTHONPATH": source, "OMP_NUM_THREADS": "1"}
+
+    def start(self, *more):
+        """Gives what it printed before it was ready."""
+        options = ["--port", str(self.port), "--home", "home", "--cache", "cache", *more]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "ea_dgl", "serve", *options],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        said = ""
+        while "Ready" not in said:
+            line = self.process.stdout.readline()
+            assert line, said
+            said += line
+        return said
+
+    def stop(self):
+        self.process.terminate()
+        self.process.communicate()
+        assert self.process.returncode == 0
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection(("127.0.0.1", self.port))
+
+
 @pytest.fixture(scope="session")
-def server_url(tmp_path_factory):
-    """`ea-dgl serve`, which runs `prefect server start` and a worker, started in a folder with a
-    `flows` package of its own."""
-    folder = tmp_path_factory.mktemp("service")
-    (folder / "flows").mkdir()
-    (folder / "flows" / "__init__.py").write_text("raise ImportError('not ours')")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = ["--port", str(port), "--home", "home", "--cache", "cache"]
-    command = [sys.executable, "-m", "ea_dgl", "serve", *options]
-    settings = {"PYTHONPATH": str(Path(ea_dgl.__file__).parents[1]), "OMP_NUM_THREADS": "1"}
-    with subprocess.Popen(
-        command, cwd=folder, env=os.environ | settings, stdout=subprocess.PIPE, text=True
-    ) as service:
-        try:
-            assert any(line.startswith("Ready") for line in service.stdout)
-            yield f"http://127.0.0.1:{port}/api"
-            _flush_client()
-        finally:
-            service.terminate()
-    assert service.returncode == 0
-    with pytest.raises(ConnectionRefusedError):
-        socket.create_connection(("127.0.0.1", port))
+def service(tmp_path_factory):
+    """Started in a folder with a `flows` package of its own."""
+    service = Service(tmp_path_factory.mktemp("service"))
+    (service.folder / "flows").mkdir()
+    (service.folder / "flows" / "__init__.py").write_text("raise ImportError('not ours')")
+    try:
+        service.start()
+        yield service
+        _flush_client()
+    finally:
+        service.stop()
+
+
+@pytest.fixture(scope="session")
+def server_url(service):
+    return f"http://127.0.0.1:{service.port}/api"
 
 
 def _flush_client():
@@ -141,9 +170,10 @@ def submit(server):
 
     runs = []
 
-    def start(name, **parameters):
+    def start(name, state=None, **parameters):
         deployment = server.read_deployment_by_name(f"ea-dgl-{name.partition('-')[0]}/{name}")
-        runs.append(server.create_flow_run_from_deployment(deployment.id, parameters=parameters))
+        create = server.create_flow_run_from_deployment
+        runs.append(create(deployment.id, parameters=parameters, state=state))
         return runs[-1]
 
     yield start
@@ -168,3 +198,10 @@ def options(small_files, tmp_path):
     """A quick job, as JSON."""
     paths = small_files | {"out": tmp_path / "out", "cache": tmp_path / "cache"}
     return {name: str(path) for name, path in paths.items()} | {"settings": {"rounds": 2}}
+
+
+@pytest.fixture
+def run_file(options, tmp_path):
+    path = tmp_path / "nightly.yaml"
+    path.write_text(yaml.safe_dump(options))
+    return path

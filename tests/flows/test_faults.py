@@ -1,6 +1,7 @@
 import errno
 import re
 import resource
+import weakref
 from collections import Counter
 
 import psutil
@@ -11,7 +12,7 @@ from ea_dgl import InputError
 from ea_dgl.cache.store import InputChangedError
 from ea_dgl.cli.execute import execute
 from ea_dgl.common.digests import digest_folder
-from ea_dgl.flows import stages
+from ea_dgl.flows import progress, stages
 from ea_dgl.pipeline.job import STAGE_NAMES, make_job
 from ea_dgl.pipeline.run import Run, run_in_process
 
@@ -40,9 +41,52 @@ def test_passing_faults_retry_only_their_stage(server, options, attempts, last_r
     assert last_run().state.is_completed()
 
 
+def test_torch_out_of_memory_is_retried_once_its_tensors_are_freed(server, options, monkeypatch):
+    import torch
+
+    perform, tensors = Run.perform, []
+
+    def greedy(run, stage, progress):
+        assert all(tensor() is None for tensor in tensors)
+        if stage == "train" and len(tensors) < 2:
+            held = torch.ones(3)
+            tensors.append(weakref.ref(held))
+            if len(tensors) == 1:
+                torch.empty(2**60, dtype=torch.uint8)
+            raise torch.cuda.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.")
+        return perform(run, stage, progress)
+
+    monkeypatch.setattr(Run, "perform", greedy)
+    monkeypatch.setattr(stages, "RETRY_DELAYS", [0.01] * 3)
+    assert "matches.csv" in execute(make_job(options)).files
+    assert len(tensors) == 2
+
+
+def test_a_long_step_is_logged_by_the_clock_and_ctrl_c_cancels(
+    server, options, last_run, logs, task_states, wait_for, monkeypatch
+):
+    def slow(run, stage, report):
+        report(3, 1000)
+        wait_for(lambda: sum(line.startswith("Step 3 of 1000") for line in logs(last_run())) > 2)
+        raise KeyboardInterrupt
+
+    assert progress.SECONDS_BETWEEN_LINES <= 15
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.2)
+    monkeypatch.setattr(Run, "perform", slow)
+    with pytest.raises(KeyboardInterrupt):
+        execute(make_job(options))
+    assert last_run().state.is_cancelled()
+    assert task_states(last_run(), 1) == {"ingest": "Cancelled"}
+
+
 @pytest.mark.parametrize(
     ("fault", "tries"),
-    [(OSError(errno.EIO, "I/O error"), 4), (OSError(errno.ENOSPC, "Full"), 1), (KeyError(), 1)],
+    [
+        (OSError(errno.EIO, "I/O error"), 4),
+        (OSError(errno.ENOSPC, "Full"), 1),
+        (RuntimeError("CUDA error: out of memory"), 4),
+        (RuntimeError("shapes cannot be multiplied"), 1),
+    ],
 )
 def test_a_lasting_fault_ends_the_run(server, options, attempts, last_run, fault, tries):
     attempts.faults += [fault] * 9
@@ -90,7 +134,7 @@ def test_a_full_disk_in_any_stage_is_named_and_leaves_no_half_result(options):
 
 
 def test_the_gpu_queue_trains_one_at_a_time_and_a_cancelled_or_killed_training_resumes(
-    server, options, submit, ended, logs, artifacts, wait_for
+    server, options, submit, ended, logs, artifacts, task_states, wait_for
 ):
     endless = {"epochs": 10**6, "patience": 10**6, "checkpoint_seconds": 0}
     job = options | {"model": "agea", "settings": endless}
@@ -111,12 +155,15 @@ def test_the_gpu_queue_trains_one_at_a_time_and_a_cancelled_or_killed_training_r
     assert server.read_flow_run(killed.id).state.is_scheduled()
     server.set_flow_run_state(cancelled.id, Cancelling())
     assert ended(cancelled).is_cancelled()
+    assert task_states(cancelled, 5)["train"] == "Cancelled"
 
     assert first_step(killed) > live_step(cancelled)
     process = psutil.Process(int(server.read_flow_run(killed.id).infrastructure_pid))
     for each in [*process.children(recursive=True), process]:
         each.kill()
     assert ended(killed).is_crashed()
+    assert task_states(killed, 5)["train"] == "Crashed"
+    assert [line for line in logs(cancelled) if "crash" in line.lower()] == []
 
     class ResumedError(Exception):
         pass

@@ -1,7 +1,9 @@
 from datetime import timedelta
 
+import psutil
 import pytest
 import yaml
+from prefect.client.schemas.actions import DeploymentUpdate
 from prefect.client.schemas.filters import DeploymentFilter
 from prefect.client.schemas.schedules import IntervalSchedule
 from typer.testing import CliRunner
@@ -11,14 +13,8 @@ from ea_dgl import InputError
 from ea_dgl.cli.app import app
 from ea_dgl.flows.client import call_flow
 from ea_dgl.flows.nightly import nightly
+from ea_dgl.flows.schedule import Schedule
 from ea_dgl.pipeline.job import STAGE_NAMES
-
-
-@pytest.fixture
-def run_file(options, tmp_path):
-    path = tmp_path / "nightly.yaml"
-    path.write_text(yaml.safe_dump(options))
-    return path
 
 
 def test_a_scheduled_run_of_unchanged_inputs_is_all_cached(
@@ -45,6 +41,7 @@ def test_a_scheduled_run_of_unchanged_inputs_is_all_cached(
         server.update_deployment_schedule(deployment.id, schedule.id, active=False)
     assert run.auto_scheduled
     assert ended(run).is_completed()
+    assert server.read_flow_run(run.id).name == "nightly left.tsv + right.tsv (pairgraph)"
     assert task_states(run, 9) == dict.fromkeys([*STAGE_NAMES, "publish"], "Cached")
     assert ea_dgl.load(first.job.out).record == first
 
@@ -67,3 +64,43 @@ def test_a_run_that_loses_links_fails_saying_so_and_the_cache_is_pruned(
     assert ea_dgl.load(first.job.out).record.changes.vanished > 0
     assert not earlier_links.exists()
     assert second.artifact("model").folder.exists()
+
+
+def test_a_schedule_follows_its_device_and_stays_paused_until_it_gets_another_file(
+    server, run_file, options
+):
+    def apply(path, device):
+        path.write_text(yaml.safe_dump(options | {"device": device}))
+        Schedule.from_options(path, "5 4 1 1 *").apply()
+        return [one.name for one in twins() if one.schedules[0].active]
+
+    def twins():
+        names = ("ea-dgl-nightly/nightly", "ea-dgl-nightly/nightly-gpu")
+        return list(map(server.read_deployment_by_name, names))
+
+    def pause():
+        for one in twins():
+            server.update_deployment_schedule(one.id, one.schedules[0].id, active=False)
+
+    assert apply(run_file, "cpu") == ["nightly"]
+    assert apply(run_file, "cuda") == ["nightly-gpu"]
+    assert apply(run_file, "cpu") == ["nightly"]
+    pause()
+    assert apply(run_file, "cpu") == apply(run_file, "cuda") == []
+    assert apply(run_file.with_name("other.yaml"), "cpu") == ["nightly"]
+    pause()
+
+
+def test_a_run_with_no_run_file_says_so_without_a_traceback(server, ended, logs, wait_for):
+    deployment = server.read_deployment_by_name("ea-dgl-nightly/nightly")
+    server.update_deployment(deployment.id, DeploymentUpdate(parameters={}))
+    # As for a schedule's runs, the form is not checked.
+    unchecked = {"enforce_parameter_schema": False}
+    made = server.request("POST", f"/deployments/{deployment.id}/create_flow_run", json=unchecked)
+    run = server.read_flow_run(made.json()["id"])
+    assert ended(run).is_failed()
+    assert ended(run).message.startswith("This run has no `run_file`.")
+    # Its last lines are sent as its process ends.
+    wait_for(lambda: not psutil.pid_exists(int(server.read_flow_run(run.id).infrastructure_pid)))
+    wait_for(lambda: any(line.startswith("Finished in state") for line in logs(run)))
+    assert [line for line in logs(run) if "\n" in line] == []

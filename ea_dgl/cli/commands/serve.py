@@ -14,6 +14,8 @@ from ea_dgl.common.errors import InputError
 
 app = Typer()
 
+_SECONDS_BETWEEN_SWEEPS = 5
+
 Nightly: TypeAlias = Annotated[
     Path | None, Option(metavar="FILE", help="A run file to run on a schedule.")
 ]
@@ -46,6 +48,7 @@ def serve(
     home = (home or user_data_path("ea-dgl") / "prefect").expanduser().absolute()
     os.environ["EA_DGL_CACHE"] = str((cache or default_cache()).expanduser().absolute())
 
+    from ea_dgl.flows.leftovers import end_interrupted_tasks
     from ea_dgl.flows.schedule import Schedule
     from ea_dgl.flows.server import Address
     from ea_dgl.flows.service import running_service
@@ -56,13 +59,16 @@ def serve(
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
     print(f"Starting Prefect, with its database and logs in {home}.", flush=True)
-    with suppress(KeyboardInterrupt), running_service(home, address, schedule) as programs:
+    with suppress(KeyboardInterrupt), running_service(home, address, schedule, print) as programs:
         print(f"Ready: open {address.origin}. Ctrl-C stops it.")
         print(f"To see `ea-dgl align` there: export PREFECT_API_URL={address.api_url}", flush=True)
         while True:
-            time.sleep(1)
-            for program in programs:
-                program.check()
+            # No process reports on a run that the server has marked as crashed.
+            end_interrupted_tasks()
+            for _ in range(_SECONDS_BETWEEN_SWEEPS):
+                time.sleep(1)
+                for program in programs:
+                    program.check()
 
 
 @app.command()
@@ -84,6 +90,6 @@ def deploy(
     check_server()
     print(*deployments.deploy(pool), sep="\n")
     if schedule:
-        print(f"{schedule.apply()} now runs {schedule.run_file} on its schedule.")
+        print(schedule.apply())
     print(f"They are defined in {deployments.DEPLOYMENTS / 'prefect.yaml'}.")
     print(f"Start a worker where ea-dgl is installed: prefect worker start --pool {pool}")
