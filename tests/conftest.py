@@ -17,6 +17,7 @@ for name in [name for name in os.environ if name.startswith("PREFECT_")]:
 # Files and folders whose tests take long: most run stages, or start servers or processes.
 SLOW = [
     *("benchmark", "benchmarks", "cache", "cli", "flows", "models", "pipeline", "stages"),
+    "review",
     *("results/merge", "results/publish", "results/explain", "datasets/test_sample.py"),
     *("common/test_compiled.py", "test_api.py", "test_install.py", "test_thread_counts.py"),
 ]

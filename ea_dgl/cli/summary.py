@@ -1,5 +1,6 @@
 """What the command line says of a finished run."""
 
+import shlex
 from pathlib import Path
 
 from ea_dgl.cli.printing import printable
@@ -56,7 +57,13 @@ def output_lines(record: RunRecord) -> list[str]:
     out = _shown(record.folder)
     titles = {ALL_LINKS: "All links", "matches.csv": "New links", "report.html": "Report"}
     files = [f"{title}: {out / name}" for name, title in titles.items() if name in record.files]
-    return list(filter(None, ["  ".join(files), record.way_back(Path.cwd())]))
+    lines = ["  ".join(files), f"To answer doubtful pairs: ea-dgl review {shlex.quote(str(out))}"]
+    if changes := record.changes:
+        counts = f"{changes.appeared:,} appeared, {changes.vanished:,} vanished"
+        lines.append(
+            f"Links since the result before: {counts}. {record.way_back(Path.cwd()) or ''}"
+        )
+    return lines
 
 
 def _shown(path: Path) -> Path:

@@ -78,14 +78,11 @@ class RunRecord(BaseModel):
         return entry if entry and entry.is_dir() else None
 
     def way_back(self, start: Path | None = None) -> str | None:
-        """What changed and how to undo it, with the path given from `start` if it lies there."""
-        if not (self.changes and (entry := self.earlier_result)):
+        """How to restore the result before, with the path given from `start` if it lies there."""
+        if not (entry := self.earlier_result):
             return None
         entry = entry.relative_to(start) if start and entry.is_relative_to(start) else entry
-        return (
-            f"Since the result before, links appeared: {self.changes.appeared:,}, vanished: "
-            f"{self.changes.vanished:,}. To go back: ea-dgl restore {shlex.quote(str(entry))}"
-        )
+        return f"To go back: ea-dgl restore {shlex.quote(str(entry))}"
 
     def intact_files(self, names: Iterable[str] | None = None) -> dict[str, Path]:
         """Those files of its folder, or of `names`, that are as the run wrote them."""

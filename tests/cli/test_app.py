@@ -36,7 +36,7 @@ def test_the_demo_finds_the_links_and_a_rerun_loads_no_library(monkeypatch, caps
     graphs = files.pop("left"), files.pop("right")
     options = [f"--{name}={path}" for name, path in files.items()]
     lines = libraries_loaded_by("align", *graphs, *options, "--out", out)
-    assert "from the cache: every stage" in lines[-3]
+    assert "from the cache: every stage" in lines[-4]
     assert lines[-1] == "[]"
 
 

@@ -226,7 +226,7 @@ def test_a_loss_that_the_user_asks_for_passes_and_can_be_undone(job, out, tmp_pa
     before = published(out)
     (out / "matches.csv").write_text("edited")
     said = command("rerun", "align", "--threshold", halfway(out)).splitlines()
-    assert said[-2].startswith("All links: out/all_links.csv ")
+    assert said[-3].startswith("All links: out/all_links.csv ")
     (entry,) = history(out)
     assert said[-1].endswith(f"To go back: ea-dgl restore out/history/{entry.name}")
     narrow = matches(out)

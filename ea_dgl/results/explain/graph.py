@@ -63,12 +63,12 @@ class GraphTables:
         return rows.with_columns(property=self.attribute_names["id"].gather(rows["attribute"]))
 
     def neighbours_of(self, indexes: pl.Series) -> pl.DataFrame:
-        """`entity`, `relation`, its id as `property`, `inverse` and `neighbour`."""
+        """`entity`, `relation`, its id as `property`, an arrow as `sign`, and `neighbour`."""
         rows = pl.concat(
             self._among(self.triples, start, indexes).select(
-                "relation", entity=start, neighbour=end, inverse=pl.lit(start == "tail")
+                "relation", entity=start, neighbour=end, sign=pl.lit(arrow)
             )
-            for start, end in (("head", "tail"), ("tail", "head"))
+            for start, arrow, end in (("head", "→", "tail"), ("tail", "←", "head"))
         )
         return rows.with_columns(property=self.relations["id"].gather(rows["relation"]))
 
@@ -83,12 +83,11 @@ class GraphTables:
             edges.with_columns(name="neighbour", id="neighbour"),
             name=self.entities["name"],
             id=self.entities["id"],
-        ).sort(pl.col("name").is_null(), "inverse", "property", "id")
-        arrow = pl.when("inverse").then(pl.lit("←")).otherwise(pl.lit("→"))
+        ).sort(pl.col("name").is_null(), pl.col("sign") == "←", "property", "id")
         facts = pl.concat(
             [
                 values.select("entity", "property", sign=pl.lit("="), text="value", id="value"),
-                edges.select("entity", "property", sign=arrow, text="name", id="id"),
+                edges.select("entity", "property", "sign", text="name", id="id"),
             ]
         ).filter(pl.int_range(pl.len()).over("entity") < most)
         lines: dict[int, list[str]] = {}

@@ -1,0 +1,129 @@
+"""What the user does in the page: answering, undoing, and applying the answers."""
+
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock, Thread
+
+import polars as pl
+
+from ea_dgl.common.errors import InputError
+from ea_dgl.common.ids import indexes_of
+from ea_dgl.common.settings import SIDES
+from ea_dgl.pipeline.answers import SAVED_ANSWERS
+from ea_dgl.pipeline.history import output_folder_of
+from ea_dgl.pipeline.job import StageName
+from ea_dgl.pipeline.record import RECORD_FILE
+from ea_dgl.pipeline.rerun import rerun_job
+from ea_dgl.pipeline.run import run_in_process
+from ea_dgl.results.answers import SCHEMA, answers_csv, load_answers, updated
+from ea_dgl.results.publish.folder import OutputFolder
+from ea_dgl.review.result import Json, ShownResult
+
+
+@dataclass(frozen=True)
+class _Edit:
+    pair: pl.DataFrame
+    displaced: pl.DataFrame
+    """The pair's earlier answer, and those that the new one contradicts."""
+
+
+class Session:
+    """The answers live in the output folder alone, so closing the page loses nothing."""
+
+    def __init__(self, out: Path) -> None:
+        self.out = out.resolve()
+        if (parent := output_folder_of(self.out)) != self.out:
+            raise InputError(
+                f"an earlier result. Review {parent}, or first go back with `ea-dgl restore`.", out
+            )
+        self.progress: Json = {"running": False}
+        self._edits: list[_Edit] = []
+        self._lock, self._reading = Lock(), Lock()
+        self._version = self._current_version()
+        self._result = ShownResult(self.out)
+
+    @property
+    def result(self) -> ShownResult:
+        """Whichever stands in the folder now: another run may have published."""
+        with self._reading:
+            if (version := self._current_version()) != self._version:
+                self._result, self._version = ShownResult(self.out), version
+            return self._result
+
+    def answers(self) -> Json:
+        """The saved answers, and on how many pairs the result does not yet follow them."""
+        saved, result = load_answers(self.out / SAVED_ANSWERS), self.result
+        shown = result.review_rows.drop_nulls("answer")
+        applied = set(shown.select(pl.col("answer") == "yes", *SIDES).rows())
+        displaced = {row for edit in self._edits for row in edit.displaced.rows()}
+        usable = saved.filter(
+            pl.lit(indexes_of(saved[side], graph.entities["id"])).is_not_null()
+            for side, graph in result.graphs.items()
+        )
+        added, withdrawn = set(usable.rows()) - applied, (applied & displaced) - set(saved.rows())
+        pending = {tuple(pair) for _, *pair in added | withdrawn}
+        return {"answers": result.labelled(saved), "pending": len(pending)}
+
+    def answer(self, left: str, right: str, answer: bool | None) -> None:
+        """None withdraws the pair's answer."""
+        pair = pl.DataFrame([(answer, left, right)], SCHEMA, orient="row")
+        if answer is not None:
+            # Refuses an unknown id.
+            self.result.index("left", left)
+            self.result.index("right", right)
+        with self._lock:
+            self._edits.append(_Edit(pair, self._save(pair, pair.drop_nulls())))
+
+    def undo(self) -> Json | None:
+        """Takes back the last answer, and gives its pair."""
+        with self._lock:
+            if not self._edits:
+                return None
+            self._save(self._edits[-1].pair, self._edits[-1].displaced)
+            return self._edits.pop().pair.select(SIDES).row(0, named=True)
+
+    def apply(self) -> None:
+        """Starts the run again with the answers, on the inputs that it had."""
+        with self._lock:
+            if not self.progress["running"]:
+                self.progress = {"running": True, "stage": "ingest", "share": 0}
+                Thread(target=self._run_again, daemon=True).start()
+
+    def _run_again(self) -> None:
+        def watch(stage: StageName, done: int, total: int) -> None:
+            self.progress = {"running": True, "stage": stage, "share": done / max(total, 1)}
+
+        try:
+            before = self.result.record.changes
+            job = rerun_job(self.out, "split", {}).model_copy(update={"rerun": None})
+            record = run_in_process(job, watch)
+            changes = self.result.changes() if record.changes != before else None
+            notices = [
+                notice for notice in record.notices if notice not in self.result.record.notices
+            ]
+            self.progress = {"running": False, "changes": changes, "notices": notices}
+        except Exception as error:
+            if not isinstance(error, InputError | OSError):
+                traceback.print_exc()
+            self.progress = {"running": False, "error": str(error) or repr(error)}
+
+    def _save(self, pair: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
+        """Puts `answers` in place of the pair's, and gives those that had to go."""
+        result, path = self.result, self.out / SAVED_ANSWERS
+        many_to_one = result.record.plan.stage_settings["many_to_one"]
+        entities = {side: graph.entities for side, graph in result.graphs.items()}
+        with OutputFolder(self.out) as folder:
+            before = load_answers(path)
+            after = updated(
+                before.join(pair, on=SIDES, how="anti"), answers, many_to_one=many_to_one
+            )
+            if len(after):
+                folder.put(Path(SAVED_ANSWERS), answers_csv(after, entities))
+            else:
+                path.unlink(missing_ok=True)
+        return before.join(after.join(pair, on=SIDES, how="anti"), on=SIDES, how="anti")
+
+    def _current_version(self) -> bytes | None:
+        path = self.out / RECORD_FILE
+        return path.read_bytes() if path.is_file() else None
