@@ -23,4 +23,5 @@ def demo(
 
     inputs = generate_pair(entities).write(out / "demo-input")
     print(f"Generated two graphs, seeds and gold links in {out / 'demo-input'}.")
-    execute(make_job({**inputs, "cache": cache, "out": out}))
+    # A smaller demo than the last is no damaged input.
+    execute(make_job({**inputs, "cache": cache, "out": out, "max_loss": 1}))
