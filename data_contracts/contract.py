@@ -20,7 +20,7 @@ def follows_the_row_before(*columns: str) -> pl.Expr:
 
 
 class Contract(dy.Schema):
-    """A table's columns and rules. Raise `version` with any change, and migrate in `read`."""
+    """A table's columns and rules. Raise `version` with any change, and migrate in `scan`."""
 
     version: ClassVar[int] = 1
 
@@ -44,6 +44,10 @@ class Contract(dy.Schema):
 
     @classmethod
     def read(cls, folder: Path) -> pl.DataFrame:
+        return cls.scan(folder).collect()
+
+    @classmethod
+    def scan(cls, folder: Path) -> pl.LazyFrame:
         """Check the version and the columns. The rules were checked when it was written."""
         path = cls.path(folder)
         # A handle, so that brackets in a folder's name are not read as a glob.
@@ -51,7 +55,7 @@ class Contract(dy.Schema):
             found = pl.read_parquet_metadata(file).get("ea_dgl.contract")
         if found != cls.stamp():
             raise ContractError(f"{path} holds {found}, but this release reads {cls.stamp()}.")
-        frame = pl.read_parquet(path, glob=False)
-        if frame.schema != cls.create_empty().schema:
+        frame = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        if frame.collect_schema() != cls.create_empty().schema:
             raise ContractError(f"{path} does not have the columns of {cls.stamp()}.")
         return frame

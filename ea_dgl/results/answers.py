@@ -8,7 +8,6 @@ import polars as pl
 
 from ea_dgl.common.ids import indexes_of
 from ea_dgl.common.settings import SIDES, Side
-from ea_dgl.formats.links import read_answers
 from ea_dgl.formats.spreadsheet import write_csv
 
 SCHEMA = pl.Schema({"answer": pl.Boolean, "left": pl.String, "right": pl.String})
@@ -17,6 +16,9 @@ SCHEMA = pl.Schema({"answer": pl.Boolean, "left": pl.String, "right": pl.String}
 def load_answers(path: Path | None) -> pl.DataFrame:
     if path is None or not path.exists():
         return pl.DataFrame(schema=SCHEMA)
+    # The readers take long to load, and a review mostly starts with no answers.
+    from ea_dgl.formats.links import read_answers
+
     return read_answers(path).rows.select(SCHEMA.names())
 
 

@@ -11,7 +11,6 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.common.ids import indexes_of
 from ea_dgl.common.settings import OTHER, SIDES, Side
 from ea_dgl.data_contracts import AllLinks
 from ea_dgl.data_contracts.changes import Changes
@@ -71,7 +70,7 @@ class ShownResult:
     def labelled(self, pairs: pl.DataFrame) -> list[Json]:
         rows = pairs.to_dicts()
         for side, graph in self.graphs.items():
-            labels = graph.labels(indexes_of(pairs[side], graph.entities["id"]))
+            labels = graph.labels(graph.indexes(pairs[side]))
             for row, label in zip(rows, labels, strict=True):
                 row[side] = _entity(Entity(row[side], label))
         return rows
@@ -127,8 +126,10 @@ class ShownResult:
     def _comparer(self) -> Comparer:
         path = AllLinks.path(self._out)
         has_file = path.name in self.record.files and path.exists()
-        links = AllLinks.read(self._out) if has_file else read_all_links(self.record.artifact)
-        return Comparer(self.graphs, links.select(SIDES), self._out)
+        links = (
+            AllLinks.scan(self._out) if has_file else read_all_links(self.record.artifact).lazy()
+        )
+        return Comparer(self.graphs, links.select(SIDES).collect(), self._out)
 
 
 def _entity(entity: Entity) -> Json:

@@ -8,14 +8,11 @@ from threading import Lock, Thread
 import polars as pl
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.common.ids import indexes_of
 from ea_dgl.common.settings import SIDES
 from ea_dgl.pipeline.answers import SAVED_ANSWERS
 from ea_dgl.pipeline.history import output_folder_of
 from ea_dgl.pipeline.job import StageName
 from ea_dgl.pipeline.record import RECORD_FILE
-from ea_dgl.pipeline.rerun import rerun_job
-from ea_dgl.pipeline.run import run_in_process
 from ea_dgl.results.answers import SCHEMA, answers_csv, load_answers, updated
 from ea_dgl.results.publish.folder import OutputFolder
 from ea_dgl.review.result import Json, ShownResult
@@ -58,7 +55,7 @@ class Session:
         applied = set(shown.select(pl.col("answer") == "yes", *SIDES).rows())
         displaced = {row for edit in self._edits for row in edit.displaced.rows()}
         usable = saved.filter(
-            pl.lit(indexes_of(saved[side], graph.entities["id"])).is_not_null()
+            pl.lit(graph.indexes(saved[side])).is_not_null()
             for side, graph in result.graphs.items()
         )
         added, withdrawn = set(usable.rows()) - applied, (applied & displaced) - set(saved.rows())
@@ -91,6 +88,9 @@ class Session:
                 Thread(target=self._run_again, daemon=True).start()
 
     def _run_again(self) -> None:
+        from ea_dgl.pipeline.rerun import rerun_job
+        from ea_dgl.pipeline.run import run_in_process
+
         def watch(stage: StageName, done: int, total: int) -> None:
             self.progress = {"running": True, "stage": stage, "share": done / max(total, 1)}
 

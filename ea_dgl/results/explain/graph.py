@@ -7,9 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from ea_dgl.common.arrays import membership
-from ea_dgl.common.ids import with_ids
-from ea_dgl.data_contracts import AttributeNames, Attributes, Entities, Relations, Triples
+from ea_dgl.common.ids import indexes_of, with_ids
+from ea_dgl.data_contracts import AttributeNames, Attributes, Contract, Entities, Relations, Triples
 from ea_dgl.results.explain.parts import Entity
 from ea_dgl.results.wording import short_id, visible
 
@@ -47,6 +46,11 @@ class GraphTables:
         id_, name = self.entities["id"][index], self.entities["name"][index]
         return Entity(id_, name, None if name else self.labels(pl.Series([index]))[0])
 
+    def indexes(self, ids: pl.Series) -> pl.Series:
+        """Null for an unknown id. For a few ids, this is quicker than a join with all."""
+        found = self.entities.filter(pl.col("id").is_in(ids.implode()))
+        return found["index"].gather(indexes_of(ids, found["id"]))
+
     def labels(self, indexes: pl.Series) -> pl.Series:
         """The names. Where there is none and the id says nothing, the most telling facts."""
         ids, names = (self.entities[column].gather(indexes) for column in ("id", "name"))
@@ -59,13 +63,13 @@ class GraphTables:
 
     def values_of(self, indexes: pl.Series) -> pl.DataFrame:
         """`entity`, `attribute`, its id as `property`, `value` and `language`."""
-        rows = self._among(self.attributes, "entity", indexes).drop_nulls("value")
+        rows = self._among(Attributes, "entity", indexes).drop_nulls("value")
         return rows.with_columns(property=self.attribute_names["id"].gather(rows["attribute"]))
 
     def neighbours_of(self, indexes: pl.Series) -> pl.DataFrame:
         """`entity`, `relation`, its id as `property`, an arrow as `sign`, and `neighbour`."""
         rows = pl.concat(
-            self._among(self.triples, start, indexes).select(
+            self._among(Triples, start, indexes).select(
                 "relation", entity=start, neighbour=end, sign=pl.lit(arrow)
             )
             for start, arrow, end in (("head", "→", "tail"), ("tail", "←", "head"))
@@ -102,7 +106,8 @@ class GraphTables:
     @cached_property
     def _telling(self) -> pl.DataFrame:
         """By attribute: high where the values are short words, and differ between entities."""
-        sample = self.attributes.gather_every(len(self.attributes) // _SAMPLED_VALUES + 1)
+        # Indexes follow a hash, so the first rows are a fair sample.
+        sample = Attributes.scan(self.folder).head(_SAMPLED_VALUES).collect()
         value = pl.col("value")
         is_words = value.str.contains(r"\p{L}{2}") & ~value.str.contains(r"://|\d{4}")
         is_short = value.str.len_chars() <= 2 * _LETTERS_IN_A_LABEL
@@ -111,6 +116,7 @@ class GraphTables:
             telling=variety * (0.1 + (is_words & is_short).mean())
         )
 
-    def _among(self, table: pl.DataFrame, column: str, indexes: pl.Series) -> pl.DataFrame:
-        is_wanted = membership(indexes.to_numpy(), len(self.entities))
-        return table.filter(is_wanted[table[column].to_numpy()])
+    def _among(self, table: type[Contract], column: str, indexes: pl.Series) -> pl.DataFrame:
+        """Straight from the file, which is quicker for a few entities than reading it all."""
+        is_wanted = pl.col(column).is_in(indexes.cast(pl.Int32).drop_nulls().implode())
+        return table.scan(self.folder).filter(is_wanted).collect()
