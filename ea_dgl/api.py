@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from urllib.parse import quote
 
 import polars as pl
 
@@ -33,6 +34,7 @@ class DataFrame(Protocol):
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Table: TypeAlias = PathLike | DataFrame
+Input: TypeAlias = Table | list[Table] | Mapping[str, Table]
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class Result:
         """Every link: the columns of `matches`, and a `source` of seed, answer or match."""
         return read_all_links(self.record.artifact)
 
+    @property
+    def readings(self) -> list[str]:
+        """A line for each input, saying how it was read."""
+        return self.record.readings
+
     @cached_property
     def graph(self) -> "dgl.DGLGraph":
         """The heterograph. Node and relation numbers are rows of `entities` and `relations`."""
@@ -83,14 +90,15 @@ class Result:
 
 
 def align(
-    left: Table | None = None,
-    right: Table | None = None,
+    left: Input | None = None,
+    right: Input | None = None,
     *,
-    left_attributes: Table | None = None,
-    right_attributes: Table | None = None,
-    seeds: Table | None = None,
-    gold: Table | None = None,
-    answers: Table | None = None,
+    left_attributes: Input | None = None,
+    right_attributes: Input | None = None,
+    seeds: Input | None = None,
+    gold: Input | None = None,
+    answers: Input | None = None,
+    read: Mapping[str, Mapping[str, Any]] | None = None,
     types: Sequence[str] | None = None,
     fold: int | None = None,
     model: str | None = None,
@@ -108,7 +116,8 @@ def align(
 ) -> Result:
     """Find which entities of `left` and `right` are the same thing.
 
-    The arguments are the options of `ea-dgl align`. Each table is a path or a data frame, and
+    The arguments are the options of `ea-dgl align`. Each input is a path, a URL or a data frame,
+    or a list of them, or frames by the names of their tables.
     `left` alone may be a benchmark folder. Nothing is written outside the cache unless `out` is
     given. Raises `InputError` for a fault in the files or settings.
     """
@@ -123,6 +132,7 @@ def align(
     }
     options = {
         "types": [types] if isinstance(types, str) else types,
+        "read": read,
         "fold": fold,
         "model": model,
         "decoder": decoder,
@@ -136,7 +146,7 @@ def align(
         "out": out,
     }
     with TemporaryDirectory(prefix="ea-dgl-") as scratch, progress_bars(progress) as watch:
-        paths = {name: _as_path(table, Path(scratch, name)) for name, table in tables.items()}
+        paths = {name: _as_input(table, Path(scratch, name)) for name, table in tables.items()}
         job = make_job(paths | options, Path(config) if config else None)
         record = run_in_process(job, watch)
     return _result(record, record.artifact("alignment").folder)
@@ -151,15 +161,29 @@ def _result(record: RunRecord, folder: Path) -> Result:
     return Result(record, Matches.read(folder), Candidates.read(folder))
 
 
-def _as_path(table: Table | None, stem: Path) -> Path | None:
-    if table is None:
-        return None
+def _as_input(given: Input | None, stem: Path) -> PathLike | list[PathLike] | None:
+    """A dictionary of columns and a list of rows are frames, and no list of tables."""
+    named = given if isinstance(given, Mapping) else {}
+    if isinstance(given, list | tuple):
+        named = {f"{stem.name}{number}": table for number, table in enumerate(given, 1)}
+    if not named or not all(map(_is_table, named.values())):
+        return None if given is None else _as_path(given, stem)
+    stem.mkdir()
+    return [_as_path(table, stem / quote(name, safe=" ")) for name, table in named.items()]
+
+
+def _is_table(given: object) -> bool:
+    is_frame = hasattr(given, "__arrow_c_stream__") and hasattr(given, "columns")
+    return is_frame or isinstance(given, str | os.PathLike | pl.LazyFrame)
+
+
+def _as_path(table: Any, stem: Path) -> PathLike:
     if isinstance(table, str | os.PathLike):
-        return Path(table)
+        return table
     try:
         frame = table.collect() if isinstance(table, pl.LazyFrame) else pl.DataFrame(table)
     except (TypeError, ValueError) as error:
         raise InputError(f"`{stem.name}` is neither a path nor a data frame: {error}") from None
-    path = stem.with_suffix(".parquet")
+    path = Path(f"{stem}.parquet")
     frame.rechunk().write_parquet(path)
     return path

@@ -8,6 +8,7 @@ from prefect.runtime import deployment
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.job import Job
+from ea_dgl.pipeline.naming import input_name
 
 
 def absolute(path: Path, option: str) -> Path:
@@ -30,14 +31,12 @@ def output_folder(job: Job) -> Path:
 
 def checked(job: Job) -> Job:
     output_folder(job)
-    return job.model_copy(
-        update={option: absolute(path, option) for option, path in job.files().items()}
-    )
+    return job.with_paths(absolute)
 
 
 def describe_job(verb: str, job: Job) -> None:
     """Such as "align shop.tsv + catalog.tsv (pairgraph)"."""
-    graphs = " + ".join(path.name.strip() for path in (job.left, job.right) if path)
+    graphs = " + ".join(input_name(given).strip() for given in (job.left, job.right) if given)
     describe_run(f"{verb} {graphs} ({job.model})")
 
 

@@ -15,6 +15,9 @@ FORMAT_VERSION = 1
 Summary: TypeAlias = dict[str, Any]
 """What a stage says of its output, as JSON. Sentences under "notices" are shown to the user."""
 
+READINGS = "readings"
+"""A summary's key for how each input was read. Saving a file in another way changes only this."""
+
 Progress: TypeAlias = Callable[[int, int], None]
 """Told the steps done and the steps in all."""
 
@@ -51,7 +54,8 @@ class Artifact:
     @property
     def digest(self) -> str:
         """Stands for the contents, so an equal result from changed inputs reruns nothing more."""
-        return digest_json([self.manifest.files, self.manifest.summary])
+        said = {key: value for key, value in self.summary.items() if key != READINGS}
+        return digest_json([self.manifest.files, said])
 
     @classmethod
     def open(cls, folder: Path) -> "Artifact | None":

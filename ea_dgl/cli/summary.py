@@ -12,7 +12,8 @@ from ea_dgl.pipeline.record import RunRecord
 
 def closing_summary(record: RunRecord) -> str:
     said = record.summaries
-    lines = [f"Note: {printable(notice)}" for notice in record.notices]
+    lines = list(map(printable, record.readings))
+    lines += [f"Note: {printable(notice)}" for notice in record.notices]
     sizes = " and ".join(f"{said[side]['entities']:,}" for side in SIDES)
     confirmed = said["training"]["confirmed"]
     seeds = said["training"]["links"] + said["validation"]["links"] - confirmed

@@ -8,7 +8,9 @@ from pathlib import Path
 class InputError(ValueError):
     """A fault in the user's files or settings. Running again will not help."""
 
-    def __init__(self, problem: str, path: Path | None = None, line: int | None = None) -> None:
+    def __init__(
+        self, problem: str, path: Path | str | None = None, line: int | None = None
+    ) -> None:
         place = f"{path}, line {line}" if line else path
         super().__init__(f"{place}: {problem}" if place else problem)
 

@@ -1,6 +1,8 @@
 """Two graphs with all their known links."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 import numpy as np
@@ -14,7 +16,7 @@ from ea_dgl.formats.links import read_links
 from ea_dgl.formats.settings import IngestSettings
 from ea_dgl.formats.statements import Statements
 from ea_dgl.pipeline.job import Job
-from ea_dgl.pipeline.sources import find_sources
+from ea_dgl.pipeline.sources import Sources, find_sources
 from ea_dgl.stages.split.draw import split_benchmark
 from ea_dgl.stages.split.resolve import Resolver
 
@@ -60,15 +62,19 @@ class LinkedPair:
     @classmethod
     def read(cls, job: Job) -> Self:
         """The links are the job's `gold`, or else all those of its benchmark folder."""
-        sources = find_sources(job)
+        with TemporaryDirectory(prefix="ea-dgl-") as scratch:
+            return cls._of(find_sources(job, Path(scratch)))
+
+    @classmethod
+    def _of(cls, sources: Sources) -> Self:
         graphs = {
-            side: Graph.of(side, read_graph(files, IngestSettings()))
+            side: Graph.of(side, read_graph(files, IngestSettings()).statements)
             for side, files in sources.graphs.items()
         }
         resolver = Resolver({side: graph.ids.to_frame() for side, graph in graphs.items()})
         links = pl.DataFrame(schema=dict.fromkeys(SIDES, pl.String))
-        if job.gold:
-            links = resolver.existing(read_links(job.gold), "links")
+        if gold := sources.links.gold:
+            links = resolver.existing(read_links(gold, resolver.ids), "links")
         elif folder := sources.links.benchmark:
             links = resolver.existing(split_benchmark(folder, train_share=0).test, "links")
         notices = [notice for graph in graphs.values() for notice in graph.statements.notices]

@@ -8,12 +8,13 @@ import polars as pl
 from ea_dgl.common.errors import InputError
 from ea_dgl.formats.content import check_line_lengths, decode, numbered_lines, read_bytes
 from ea_dgl.formats.graph_files import BenchmarkFiles
+from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.layouts.values import with_tags
 from ea_dgl.formats.statements import ATTRIBUTE, TRIPLE, Statements, no_rows
-from ea_dgl.formats.values import with_tags
 
 
 def _lines(path: Path) -> pl.DataFrame:
-    text = decode(read_bytes(path), path)
+    text = decode(read_bytes(path), InputFile(path=path))[0]
     check_line_lengths(text, path)
     return numbered_lines(text).filter(pl.col("text").str.strip_chars() != "")
 

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from ea_dgl.formats.input_files import InputFiles
+
 
 class BenchmarkFiles(BaseModel, frozen=True):
     """What a benchmark folder may hold besides its triples."""
@@ -16,8 +18,8 @@ class BenchmarkFiles(BaseModel, frozen=True):
 
 
 class GraphFiles(BaseModel, frozen=True):
-    triples: Path
-    attributes: Path | None = None
+    triples: InputFiles
+    attributes: InputFiles = ()
     benchmark: BenchmarkFiles | None = None
     types: tuple[str, ...] = ()
     """The classes whose members may be linked. Empty means all."""

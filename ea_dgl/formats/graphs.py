@@ -1,77 +1,106 @@
 """Picks the reader for each of a graph's files, and joins what they say."""
 
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import add
 
 import polars as pl
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.formats.benchmark_folder import read_benchmark_graph, under_listed_ids
 from ea_dgl.formats.blank_nodes import with_stable_labels
-from ea_dgl.formats.content import read_bytes
 from ea_dgl.formats.graph_files import GraphFiles
-from ea_dgl.formats.layouts import ATTRIBUTES, STATEMENTS, Layout
-from ea_dgl.formats.rdf import rdf_format, read_rdf
+from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.layouts.read import Context, read_together
+from ea_dgl.formats.opening import Rdf, open_input
 from ea_dgl.formats.settings import IngestSettings
-from ea_dgl.formats.statements import ATTRIBUTE, TRIPLE, Statements
-from ea_dgl.formats.tables import Table, read_table
-from ea_dgl.formats.terms import called
-from ea_dgl.formats.values import is_tagged, value_relations, with_tags
+from ea_dgl.formats.statements import Statements
+from ea_dgl.formats.tables.read import without_ignored
+from ea_dgl.formats.tables.table import Table, counted
+from ea_dgl.formats.terms import BLANK
+
+_SHOWN_TABLES = 20
 
 
-def read_graph(files: GraphFiles, settings: IngestSettings) -> Statements:
-    graph, has_rdf = Statements(), False
+@dataclass
+class ReadGraph:
+    statements: Statements = field(default_factory=Statements)
+    readings: dict[str, str] = field(default_factory=dict)
+    """How each input was read, by its option's name."""
+    has_rdf: bool = False
+
+
+def read_graph(files: GraphFiles, settings: IngestSettings) -> ReadGraph:
+    graph = ReadGraph()
+    first = files.triples[0]
+    context = Context(settings, files.types, has_attribute_files=bool(files.attributes))
     if files.benchmark:
-        graph += read_benchmark_graph(files.triples, files.benchmark)
-    own = [(None if files.benchmark else files.triples, STATEMENTS), (files.attributes, ATTRIBUTES)]
-    for path, layout in own:
-        if path is None:
-            continue
-        content = read_bytes(path)
-        if syntax := rdf_format(content, path):
-            graph += read_rdf(content, syntax, path)
-            has_rdf = True
-            continue
-        table = read_table(content, layout, path)
-        _check_ids(table, layout, path)
-        graph += Statements(notices=_notices(table))
-        if layout is ATTRIBUTES or table.was_wide:
-            graph += _attributes(table.rows)
+        own = graph.statements = read_benchmark_graph(first.path, files.benchmark)
+        graph.readings[first.role] = f"a benchmark folder's graph, {_sizes(own)}"
+    else:
+        _add(graph, files.triples, context)
+    if files.attributes:
+        _add(graph, files.attributes, replace(context, of_attributes=True))
+    own = graph.statements
+    if own.triples.is_empty() and own.attributes.is_empty():
+        raise first.fault("the file is empty: it holds no triples or records.")
+    graph.statements = under_listed_ids(with_stable_labels(own) if graph.has_rdf else own)
+    return graph
+
+
+def _add(graph: ReadGraph, files: tuple[InputFile, ...], context: Context) -> None:
+    tables: list[Table] = []
+    documents: list[Rdf] = []
+    for file in files:
+        if isinstance(opened := open_input(file), Rdf):
+            documents.append(opened)
         else:
-            graph += _triples(table.rows, settings, only_file=files.attributes is None)
-    if graph.triples.is_empty() and graph.attributes.is_empty():
-        raise InputError("the file is empty: it holds no triples.", files.triples)
-    return under_listed_ids(with_stable_labels(graph) if has_rdf else graph)
+            tables += opened
+    _check_table_names(tables, files)
+    lines = []
+    if documents:
+        parts = (_apart(own.statements, number) for number, own in enumerate(documents))
+        rdf = reduce(add, parts)
+        forms = " and ".join(dict.fromkeys(own.form for own in documents))
+        several = f"{counted(len(documents), 'file')}, " if len(files) > 1 else ""
+        lines.append(f"{_sizes(rdf)} ({several}{forms})")
+        graph.statements, graph.has_rdf = graph.statements + rdf, True
+    readings = read_together(without_ignored(tables), replace(context, others=graph.statements))
+    for table, statements, how in readings:
+        name = table.name or table.file.table if len(readings) + len(documents) > 1 else ""
+        lines.append(f"{name}: " * bool(name) + f"{how} ({table.form})")
+        place = ".".join(filter(None, (table.file.role, name)))
+        notices = [f"{place}: " * bool(place) + own for own in table.notices + statements.notices]
+        graph.statements += replace(statements, notices=tuple(notices))
+    if not lines:
+        raise files[0].fault("the file is empty.")
+    more = f"; and {len(lines) - _SHOWN_TABLES:,} more tables" * (len(lines) > _SHOWN_TABLES)
+    graph.readings[files[0].role] = "; ".join(lines[:_SHOWN_TABLES]) + more
 
 
-def _check_ids(table: Table, layout: Layout, path: Path) -> None:
-    ids = pl.col(list(layout.required)[:2])
-    broken = table.rows.filter(pl.any_horizontal(ids.str.contains("\n", literal=True)))
-    if len(broken):
-        raise InputError(
-            "an id runs over several lines. Is a quote astray?", path, broken["line"][0]
-        )
+def _check_table_names(tables: list[Table], files: tuple[InputFile, ...]) -> None:
+    names = {own.name or own.file.table for own in tables} - {""}
+    for wanted in files[0].options.tables:
+        if not any(name.casefold().startswith(wanted.casefold()) for name in names):
+            have = f"only {', '.join(sorted(names)[:30])}" if names else "as it is one table"
+            raise InputError(f"--read names the table '{wanted}', but this input has none, {have}.")
 
 
-def _notices(table: Table) -> tuple[str, ...]:
-    unread = [f"Columns that were not read: {', '.join(table.unread)}."] if table.unread else []
-    return (*table.notices, *unread)
+def _sizes(graph: Statements) -> str:
+    return f"{counted(len(graph.triples), 'edge')} and {counted(len(graph.attributes), 'value')}"
 
 
-def _attributes(rows: pl.DataFrame) -> Statements:
-    renamed = rows.rename(dict(zip(TRIPLE, ATTRIBUTE, strict=False)), strict=False)
-    return Statements(attributes=with_tags(renamed).select(ATTRIBUTE))
+def _apart(graph: Statements, number: int) -> Statements:
+    """A blank node's label means nothing outside its file."""
+    if not number:
+        return graph
 
+    def own(*names: str) -> pl.Expr:
+        return pl.col(names).str.replace(f"^{BLANK}", f"{BLANK}{number}.")
 
-def _triples(rows: pl.DataFrame, settings: IngestSettings, only_file: bool) -> Statements:
-    """Rows such as `entity, label, Paris` become attributes."""
-    tag_columns = [name for name in ATTRIBUTE[3:] if name in rows.columns]
-    is_value = pl.any_horizontal(is_tagged(pl.col("tail")), pl.col(tag_columns).is_not_null())
-    notices: tuple[str, ...] = ()
-    if settings.value_relations is not None:
-        relations = called(rows["relation"].unique(), settings.value_relations).to_list()
-    elif relations := value_relations(rows.filter(~is_value), settings.name_attributes, only_file):
-        shown = ", ".join(relations[:10]) + (" and more" if len(relations) > 10 else "")
-        notices = (f"Read as values, not as entities: {shown}. `value_relations` overrides this.",)
-    are_values = rows.select(is_value | pl.col("relation").is_in(relations)).to_series()
-    triples = Statements(rows.filter(~are_values).select(TRIPLE), notices=notices)
-    return triples + _attributes(rows.filter(are_values))
+    triples, attributes = graph.triples, graph.attributes
+    return replace(
+        graph,
+        triples=triples.with_columns(own("head", "tail")),
+        attributes=attributes.with_columns(own("entity")),
+    )

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from ea_dgl.formats.input_files import InputFiles
+
 
 class BenchmarkLinks(BaseModel, frozen=True):
     """A benchmark folder's links. `training` is set where the folder has a split of its own."""
@@ -19,15 +21,15 @@ class BenchmarkLinks(BaseModel, frozen=True):
 class LinkFiles(BaseModel, frozen=True):
     """`seeds` and `gold` each replace that part of a benchmark."""
 
-    seeds: Path | None = None
-    gold: Path | None = None
-    answers: Path | None = None
+    seeds: InputFiles = ()
+    gold: InputFiles = ()
+    answers: InputFiles = ()
     benchmark: BenchmarkLinks | None = None
 
     def without_gold(self) -> "LinkFiles":
         """What the training links depend on."""
-        return self.model_copy(update={"gold": None})
+        return self.model_copy(update={"gold": ()})
 
     @property
     def has_test_links(self) -> bool:
-        return self.gold is not None or self.benchmark is not None
+        return bool(self.gold) or self.benchmark is not None

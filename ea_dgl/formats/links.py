@@ -1,111 +1,175 @@
 """Link files as tables, owl:sameAs triples or OAEI alignments, to pairs of ids."""
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
-from pyoxigraph import RdfFormat
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import SIDES
 from ea_dgl.formats.content import read_bytes
-from ea_dgl.formats.layouts import ANSWERS, LINKS
-from ea_dgl.formats.rdf import rdf_format, read_rdf
+from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.link_tables import Known, answer_column, link_columns
+from ea_dgl.formats.opening import Rdf, open_input
 from ea_dgl.formats.spreadsheet import unguarded
-from ea_dgl.formats.tables import read_table
+from ea_dgl.formats.statements import no_rows
+from ea_dgl.formats.tables.headings import among
+from ea_dgl.formats.tables.read import without_ignored
+from ea_dgl.formats.tables.table import LINE, Table, counted, some
 from ea_dgl.formats.terms import OWL, RDF, SKOS
+from ea_dgl.formats.verdicts import NEITHER, NO, YES, answers_in, meanings, verdicts
 
-_YES = "yes y true t 1 1.0 same match correct ok ✓ ✔ ✅ ja wahr oui vrai si sí sì sim да 是 对 はい"
-_NO = (
-    "no n false f 0 0.0 different nomatch wrong ✗ ✘ ❌ nein falsch non faux não нет 否 不是 いいえ"
-)
-_UNSURE = "? - unsure notsure maybe unknown skip n/a na"
-_MEANINGS = (
-    dict.fromkeys(_YES.split(), True)
-    | dict.fromkeys(_NO.split(), False)
-    | dict.fromkeys(_UNSURE.split())
-)
-_WORD = pl.col("answer").str.to_lowercase().str.replace_all(r"[\s\x{fe0f}]|[.!]+$", "")
-_MEANING = _WORD.replace_strict(_MEANINGS, default=None, return_dtype=pl.Boolean)
-_IS_UNCLEAR = ~_WORD.is_in(list(_MEANINGS))
+Given = Path | Sequence[InputFile]
+_SAME = (f"{OWL}sameAs", f"{SKOS}exactMatch", "http://schema.org/sameAs")
+_PREDICATES = dict.fromkeys(_SAME, YES) | {f"{OWL}differentFrom": NO}
+_ALIGNMENT = re.compile(rb"<(?:\w+:)?entity1[\s>]")
+_PREFIX = re.compile(r"""(?m)^#\s+([\w.\-]+):\s+["']?(\w+:[^\s"']+)""")
 
 
 @dataclass(frozen=True)
 class LinkList:
     rows: pl.DataFrame
     """`line` (null where the format has none), `left` and `right`."""
-    path: Path
+    path: Path | str
     notices: list[str] = field(default_factory=list)
     is_unordered: bool = False
     """Either graph's entity may come first."""
+    non_links: pl.DataFrame = field(default_factory=lambda: no_rows(*SIDES))
+    """Pairs that the file says are different things."""
+    readings: dict[str, str] = field(default_factory=dict)
+    """How it was read, by its option's name."""
+    prefixes: dict[str, str] = field(default_factory=dict)
+    """What the prefixes of its ids stand for, as an SSSOM file says."""
 
 
-def read_links(path: Path) -> LinkList:
-    """One end of a link may be null."""
-    content = read_bytes(path)
-    syntax = rdf_format(content, path)
-    if syntax is None:
-        links = _table(content, path)
-    elif syntax == RdfFormat.RDF_XML and b"entity1" in content.replace(b"\0", b""):
-        links = _alignment(content, path)
-    else:
-        links = _same_as(content, syntax, path)
-    if links.rows.is_empty():
-        raise InputError("it holds no links.", path)
-    return links
+def read_links(given: Given, known: Known | None = None) -> LinkList:
+    """One end of a link may be null. With the graphs' ids, their columns are found by content."""
+    links = _read(given, known, of_answers=False)
+    said = pl.col("verdict")
+    rows, non_links = (links.rows.filter(said == own).drop("verdict") for own in (YES, NO))
+    notices = links.notices
+    if left_out := len(links.rows) - len(rows) - len(non_links):
+        notices = [*notices, f"Left out pairs that their file does not mark as yes ({left_out:,})."]
+    if rows.is_empty() and (non_links.is_empty() or known is None):
+        raise InputError("it holds no links.", links.path)
+    return replace(links, rows=rows, non_links=non_links.drop_nulls(SIDES), notices=notices)
 
 
-def read_answers(path: Path) -> LinkList:
+def read_answers(given: Given, known: Known | None = None) -> LinkList:
     """The answered rows, with `answer` as a Boolean."""
-    table = read_table(read_bytes(path), ANSWERS, path)
-    if len(unclear := table.rows.filter(_IS_UNCLEAR)):
-        problem = f"the answer {unclear['answer'][0]!r} is unclear. Write yes, no or nothing."
-        raise InputError(problem, path, unclear["line"][0])
-    rows = table.rows.select("line", unguarded(pl.col(SIDES)), answer=_MEANING).drop_nulls("answer")
+    links = _read(given, known, of_answers=True)
+    rows = links.rows.filter(pl.col("verdict") != NEITHER)
+    rows = rows.select("line", unguarded(pl.col(SIDES)), answer=pl.col("verdict") == YES)
     unmarked = [] if len(rows) else ["The answers file has no row marked yes or no."]
-    return LinkList(rows, path, table.notices + unmarked)
+    return replace(links, rows=rows, notices=links.notices + unmarked)
 
 
-def _table(content: bytes, path: Path) -> LinkList:
-    table = read_table(content, LINKS, path)
-    rows, notices = table.rows, list(table.notices)
-    if "left_name" in rows.columns and not content.startswith(b"PAR1"):
-        # One of our own CSV files.
+def _read(given: Given, known: Known | None, of_answers: bool) -> LinkList:
+    """With a `verdict` for each row."""
+    files = [InputFile(path=given)] if isinstance(given, Path) else given
+    parts = [(file, part) for file in files for part in _parts(file, known, of_answers)]
+    if not parts:
+        raise files[0].fault("the file is empty.")
+    role = files[0].role
+    if len(parts) == 1:
+        return parts[0][1]
+    rows = (
+        part.rows.with_columns(line=pl.format("{} of {}", "line", pl.lit(file.name)))
+        for file, part in parts
+    )
+    return LinkList(
+        pl.concat(rows),
+        some(dict.fromkeys(file.name for file, _ in parts), 3),
+        [notice for _, part in parts for notice in part.notices],
+        any(part.is_unordered for _, part in parts),
+        readings={
+            role: "; ".join(f"{file.name}: {part.readings[role]}" for file, part in parts[:20])
+        },
+        prefixes={key: iri for _, part in parts for key, iri in part.prefixes.items()},
+    )
+
+
+def _parts(file: InputFile, known: Known | None, of_answers: bool) -> list[LinkList]:
+    with file.faults_named():
+        start = read_bytes(file.path, preview=True).replace(b"\0", b"")
+        if start.lstrip(b"\xef\xbb\xbf\xff\xfe \r\n\t").startswith(b"<") and _ALIGNMENT.search(
+            start
+        ):
+            return [_alignment(file)]
+    opened = open_input(file, of_links=True)
+    if isinstance(opened, Rdf):
+        return [_same_as(opened, file)]
+    tables = without_ignored([table for table in opened if table.headings])
+    if len(tables) > 1:
+        names = some(table.name for table in tables)
+        raise file.fault(f"it has several tables ({names}). Give {file.option('only=TABLE')}.")
+    prefixes = (
+        dict(_PREFIX.findall(start.decode(errors="replace"))) if b"curie_map" in start else {}
+    )
+    return [replace(_table(table, known, of_answers), prefixes=prefixes) for table in tables]
+
+
+def _listed(rows: pl.DataFrame, file: InputFile, how: str, notices: Sequence[str] = ()) -> LinkList:
+    nouns = {YES: "link", NO: "non-match", NEITHER: "other pair"}
+    counts = {noun: int((rows["verdict"] == said).sum()) for said, noun in nouns.items()}
+    sizes = ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "no pairs"
+    place = file.origin.text if file.origin else file.path
+    return LinkList(rows, place, [*notices], readings={file.role: f"{sizes} {how}"})
+
+
+def _table(table: Table, known: Known | None, of_answers: bool) -> LinkList:
+    left, right, answer = link_columns(table, known)
+    others = [name for name in table.plain_headings if name not in (left, right, answer)]
+    # Our own files guard their ids against spreadsheets, and some decoders' scores are negative.
+    is_ours = bool(among(others, "leftname")) and left == "left"
+    if of_answers:
+        deciding = [answer or answer_column(table, others)]
+        said = answers_in(table, deciding[0])
+    else:
+        said, deciding = verdicts(table, among(others, "answer") if is_ours else others, answer)
+    rows = table.rows.select(line=LINE, left=pl.col(left), right=pl.col(right), verdict=said)
+    if is_ours and not of_answers and table.form != "Parquet":
         rows = rows.with_columns(unguarded(pl.col(SIDES)))
-    if "answer" in rows.columns and rows.filter(_IS_UNCLEAR).height * 2 < max(
-        1, rows["answer"].count()
-    ):
-        # Labelled pairs, not a column of names: those marked no must not pass for links.
-        marked = rows.filter(_MEANING)
-        if left_out := len(rows) - len(marked):
-            notices.append(f"Left out pairs that their file does not mark as yes ({left_out:,}).")
-        rows = marked
-    return LinkList(rows.select("line", *SIDES), path, notices)
+    rows = rows.remove(pl.all_horizontal(pl.col(SIDES).is_null()))
+    # SSSOM's way to say that an entity has no partner.
+    rows = rows.with_columns(pl.col(SIDES).replace("sssom:NoTermFound", None))
+    judged = f", as {some(map(repr, deciding))} says" if deciding else ""
+    return _listed(
+        rows, table.file, f"from {left!r} to {right!r}{judged} ({table.form})", table.notices
+    )
 
 
-def _alignment(content: bytes, path: Path) -> LinkList:
+def _alignment(file: InputFile) -> LinkList:
     """Read as XML, because published alignments are seldom valid RDF."""
     from ea_dgl.formats.xml import parse_xml
 
-    rows = []
-    for cell in parse_xml(content, path).iter("{*}Cell"):
+    cells = []
+    for cell in parse_xml(read_bytes(file.path), file.path).iter("{*}Cell"):
         ends = [cell.find(f"{{*}}entity{number}") for number in (1, 2)]
         ids = [
             end.get(f"{{{RDF}}}resource") or end.get("resource") for end in ends if end is not None
         ]
         if len(ids) < 2 or not all(ids):
             problem = "a Cell needs an entity1 and an entity2, each with an rdf:resource."
-            raise InputError(problem, path, cell.sourceline)
-        if (cell.findtext("{*}relation") or "=").strip() in ("=", "Equivalence"):
-            rows.append((cell.sourceline, *ids))
-    schema = {"line": pl.UInt32} | dict.fromkeys(SIDES, pl.String)
-    return LinkList(pl.DataFrame(rows, schema, orient="row"), path)
+            raise file.fault(problem, cell.sourceline)
+        # The Alignment API also writes a relation as the full name of its Java class.
+        relation = (cell.findtext("{*}relation") or "").strip().rpartition(".")[2] or "="
+        cells.append((cell.sourceline, *ids, relation, (cell.findtext("{*}measure") or "").strip()))
+    schema = {"line": pl.UInt32} | dict.fromkeys((*SIDES, "relation", "measure"), pl.String)
+    rows = pl.DataFrame(cells, schema, orient="row")
+    is_void = pl.col("measure").cast(pl.Float64, strict=False) <= 0
+    said = pl.when(is_void).then(pl.lit(NEITHER)).otherwise(meanings(rows["relation"]))
+    rows = rows.select("line", *SIDES, verdict=said.fill_null(NEITHER))
+    return _listed(rows, file, "(an OAEI alignment)")
 
 
-def _same_as(content: bytes, syntax: RdfFormat, path: Path) -> LinkList:
-    triples = read_rdf(content, syntax, path).triples
-    links = triples.filter(pl.col("relation").is_in([f"{OWL}sameAs", f"{SKOS}exactMatch"]))
-    if links.is_empty():
-        raise InputError("it holds no owl:sameAs links.", path)
-    rows = links.select(left="head", right="tail").with_columns(line=pl.lit(None, pl.UInt32))
-    return LinkList(rows.select("line", *SIDES), path, is_unordered=True)
+def _same_as(rdf: Rdf, file: InputFile) -> LinkList:
+    said = pl.col("relation").replace_strict(_PREDICATES, default=None)
+    rows = rdf.statements.triples.select(
+        line=pl.lit(None, pl.UInt32), left="head", right="tail", verdict=said
+    ).drop_nulls("verdict")
+    if rows.is_empty():
+        raise file.fault("it holds no owl:sameAs links.")
+    return replace(_listed(rows, file, f"({rdf.form})", rdf.statements.notices), is_unordered=True)

@@ -5,8 +5,9 @@ N-Quads, and Polars cuts those lines up. Lines that are in that form already ski
 """
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
@@ -21,10 +22,14 @@ from ea_dgl.formats.content import (
     check_line_lengths,
     decode,
     file_ending,
+    is_cut,
     numbered_lines,
 )
+from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.json_ld import is_json_ld, self_contained
+from ea_dgl.formats.odd_terms import revealed, tamed
 from ea_dgl.formats.statements import TRIPLE, Statements
-from ea_dgl.formats.terms import XSD
+from ea_dgl.formats.terms import PLAIN_IRI, XSD
 
 _BY_ENDING = {
     ".nt": RdfFormat.N_TRIPLES,
@@ -32,6 +37,7 @@ _BY_ENDING = {
     ".ttl": RdfFormat.TURTLE,
     ".n3": RdfFormat.TURTLE,
     ".trig": RdfFormat.TRIG,
+    ".jsonld": RdfFormat.JSON_LD,
 }
 _XML_START = re.compile(rb"\s*<(?:\?xml|!DOCTYPE|!--|(?:\w+:)?(?:RDF|Alignment)\s+xml)")
 _TURTLE_START = re.compile(rb"(?:\s*#.*\n)*\s*(?i:@?prefix\s+\S*:\s*<|@?base\s+<)")
@@ -41,21 +47,25 @@ _LINES_START = re.compile(
 _BASE = "http://relative.invalid/"
 """Stands in while parsing, so that a relative IRI does not depend on where the file lies."""
 
-_IRI = r"<[A-Za-z][A-Za-z0-9+.\-]*:[^<>\\\x00-\x20]*>"
+_IRI = f"<{PLAIN_IRI}>"
 _NODE = rf"(?:{_IRI}|_:[A-Za-z0-9_\-]+)"
 _TEXT = (
     r'"(?:[^"\\\x00-\x1f]|\\[tbnrf"\\]|\\u(?:[0-9A-CEFa-cef][0-9A-Fa-f]|[Dd][0-7])[0-9A-Fa-f]{2})*"'
 )
-_LITERAL = rf"{_TEXT}(?:@[A-Za-z]+(?:-[A-Za-z0-9]+)*|\^\^{_IRI})?"
-_REGULAR_LINE = rf"^{_NODE} {_IRI} (?:{_NODE}|{_LITERAL})%s \.$"
+_LITERAL = rf"{_TEXT}(?:@[A-Za-z]{{2,3}}(?:-[A-Za-z]{{2}})?|\^\^{_IRI})?"
+_REGULAR_LINE = rf"^{_NODE} {_IRI} (?:{_NODE}|{_LITERAL})GRAPH \.$"
 
 
 def rdf_format(content: bytes, path: Path) -> RdfFormat | None:
     """By the file's ending, else by how it starts. None for a table."""
     ending = file_ending(path)
     start = content[:4096].removeprefix(b"\xef\xbb\xbf")
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        start = start.decode("utf-16", "ignore").encode()
     if _XML_START.match(start):
         return RdfFormat.RDF_XML
+    if is_json_ld(content):
+        return RdfFormat.JSON_LD
     if ending in _BY_ENDING:
         return _BY_ENDING[ending]
     if _TURTLE_START.match(start):
@@ -65,50 +75,74 @@ def rdf_format(content: bytes, path: Path) -> RdfFormat | None:
     return RdfFormat.RDF_XML if ending in (".rdf", ".owl", ".xml") else None
 
 
-def read_rdf(content: bytes, syntax: RdfFormat, path: Path) -> Statements:
+def read_rdf(content: bytes, syntax: RdfFormat, file: InputFile) -> Statements:
     """All named graphs are read as one. Blank nodes keep the parser's labels."""
     if not content.strip():
-        raise InputError("the file is empty.", path)
-    with _faults_named(syntax, path):
-        lines = _regular_lines(content, syntax, path).str.head(-2)
-    if syntax in (RdfFormat.N_QUADS, RdfFormat.TRIG):
+        raise file.fault("the file is empty.")
+    with _faults_named(syntax, file.path):
+        lines, has_odd_terms = _regular_lines(content, syntax, file)
+    lines = lines.str.head(-2)
+    if syntax.supports_datasets:
         lines = lines.str.replace(r'^(\S+ \S+ (?:[^"]\S*|".*"\S*)) [^\s"]+$', "${1}")
     terms = lines.str.splitn(" ", 3).struct.rename_fields(TRIPLE).struct.unnest()
     if terms["tail"].str.starts_with("<<").any():
-        raise InputError("it quotes triples (RDF-star), which cannot be read.", path)
+        raise file.fault("it quotes triples (RDF-star), which cannot be read.")
     terms = terms.with_columns(_bare(pl.col("head", "relation")))
     is_literal = pl.col("tail").str.starts_with('"')
-    return Statements(
+    graph = Statements(
         terms.filter(~is_literal).with_columns(_bare(pl.col("tail"))),
         _literals(terms.filter(is_literal)),
     )
+    return revealed(graph) if has_odd_terms else graph
 
 
-def _regular_lines(content: bytes, syntax: RdfFormat, path: Path) -> pl.Series:
+def _regular_lines(content: bytes, syntax: RdfFormat, file: InputFile) -> tuple[pl.Series, bool]:
+    """The lines, and whether they may hold odd terms."""
+    path, cut = file.path, is_cut(content, file)
     if syntax == RdfFormat.RDF_XML:
         from ea_dgl.formats.xml import plain_xml
 
-        return _parsed(plain_xml(content, path), syntax, path)
+        return _tolerant(lambda odd: plain_xml(content, path, cut, odd), syntax, path)
+    if syntax == RdfFormat.JSON_LD:
+        # A strict parser drops a statement with an odd IRI without a word.
+        return _parsed(self_contained(content, file, _BASE), syntax, path, lenient=True), True
+    text, _ = decode(content, file)
     if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
-        return _line_by_line(decode(content, path), syntax, path)
-    return _parsed(decode(content, path).encode(), syntax, path)
+        return _line_by_line(text, syntax, path)
+    if cut:
+        text = text[: max(text.rfind(".\n") + 1, text.rfind("}\n") + 1)]
+    return _tolerant(_spelling(text), syntax, path, cut)
 
 
-def _line_by_line(text: str, syntax: RdfFormat, path: Path) -> pl.Series:
+def _spelling(text: str) -> Callable[[bool], bytes]:
+    return lambda odd: (tamed(text) if odd else text).encode()
+
+
+def _tolerant(
+    content: Callable[[bool], bytes], syntax: RdfFormat, path: Path, cut: bool = False
+) -> tuple[pl.Series, bool]:
+    """Parses strictly, or else with odd terms allowed. `content` is told which."""
+    try:
+        return _parsed(content(False), syntax, path), False
+    except SyntaxError:
+        return _parsed(content(True), syntax, path, lenient=True, cut=cut), True
+
+
+def _line_by_line(text: str, syntax: RdfFormat, path: Path) -> tuple[pl.Series, bool]:
     check_line_lengths(text, path)
     lines = numbered_lines(text)
     graph = f"(?: {_NODE})?" if syntax == RdfFormat.N_QUADS else ""
-    is_regular = lines["text"].str.contains(_REGULAR_LINE % graph)
+    is_regular = lines["text"].str.contains(_REGULAR_LINE.replace("GRAPH", graph))
     others = lines.filter(~is_regular & (pl.col("text") != ""))
     try:
-        parsed = _parsed("\n".join(others["text"].to_list()).encode(), syntax, path)
+        parsed, has_odd_terms = _tolerant(_spelling("\n".join(others["text"])), syntax, path)
     except SyntaxError as error:
         # The parser notices an unfinished line only at the next statement.
         for line, statement in others.head(error.lineno or 1).tail(100).rows():
             with _faults_named(syntax, path, line):
-                _parsed(statement.encode(), syntax, path)
+                _tolerant(_spelling(statement), syntax, path)
         raise
-    return pl.concat([lines["text"].filter(is_regular), parsed])
+    return pl.concat([lines["text"].filter(is_regular), parsed]), has_odd_terms
 
 
 @contextmanager
@@ -117,8 +151,8 @@ def _faults_named(syntax: RdfFormat, path: Path, line: int | None = None) -> Ite
         yield
     except SyntaxError as error:
         reason = re.sub(r"^Parser error [^:]*: ", "", error.msg)[:200]
-        # XML was rewritten before this parser saw it, so its lines are not the file's.
-        line = None if syntax == RdfFormat.RDF_XML else line or error.lineno
+        # These were rewritten before this parser saw them, so its lines are not the file's.
+        line = None if syntax in (RdfFormat.RDF_XML, RdfFormat.JSON_LD) else line or error.lineno
         raise InputError(f"not valid {syntax.name} ({reason}).", path, line) from None
 
 
@@ -137,14 +171,24 @@ class _BoundedText(bytearray):
     def flush(self) -> None: ...
 
 
-def _parsed(content: bytes, syntax: RdfFormat, path: Path) -> pl.Series:
+def _parsed(
+    content: bytes, syntax: RdfFormat, path: Path, lenient: bool = False, cut: bool = False
+) -> pl.Series:
     output = _BoundedText(min(MAX_BYTES, max(SMALL, MAX_EXPANSION * len(content))))
     try:
-        quads = pyoxigraph.parse(content, syntax, base_iri=_BASE)
+        quads = pyoxigraph.parse(content, syntax, base_iri=_BASE, lenient=lenient)
+        quads = _until_a_fault(quads) if cut else quads  # type: ignore[assignment]
         pyoxigraph.serialize(quads, output, RdfFormat.N_QUADS)  # type: ignore[arg-type]
     except (OverflowError, MemoryError):
         raise InputError("its terms, spelled out, are longer than the limit.", path) from None
     return numbered_lines(output.decode().replace(f"<{_BASE}", "<"))["text"][:-1]
+
+
+def _until_a_fault(quads: Iterator[pyoxigraph.Quad]) -> Iterator[pyoxigraph.Quad]:
+    """A preview may end within a statement."""
+    yield from islice(quads, 1)
+    with suppress(SyntaxError):
+        yield from quads
 
 
 def _bare(term: pl.Expr) -> pl.Expr:

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from ea_dgl.common.settings import SIDES
-from ea_dgl.formats.terms import IRI, OWL, RDF, XSD, escaped_iri
+from ea_dgl.formats.terms import BLANK, IRI, OWL, RDF, XSD, strict_iri
 
 _ALIGNMENT_START = f"""\
 <?xml version="1.0" encoding="utf-8"?>
@@ -30,10 +30,14 @@ _ALIGNMENT_END = "</Alignment>\n</rdf:RDF>\n"
 
 
 def write_link_files(matches: pl.DataFrame, folder: Path) -> None:
-    """Write `matches.nt` and `matches.rdf`, if every `left` and `right` is an IRI."""
+    """Write `matches.nt` and `matches.rdf`, if every `left` and `right` is an IRI.
+
+    No other file can name a blank node, so their links stand only in the tables.
+    """
+    matches = matches.remove(pl.any_horizontal(pl.col(SIDES).str.starts_with(BLANK)))
     if not all(matches[side].str.contains(IRI).all() for side in SIDES):
         return
-    links = matches.with_columns(escaped_iri(pl.col(side)) for side in SIDES)
+    links = matches.with_columns(strict_iri(pl.col(side)) for side in SIDES)
     triples = links.select(pl.format(f"<{{}}> <{OWL}sameAs> <{{}}> .\n", *SIDES))
     (folder / "matches.nt").write_bytes(_joined(triples).encode())
     ends = (pl.col(side).str.replace_all("&", "&amp;", literal=True) for side in SIDES)

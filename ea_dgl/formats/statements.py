@@ -19,8 +19,10 @@ class Statements:
     triples: pl.DataFrame = field(default_factory=lambda: no_rows(*TRIPLE))
     attributes: pl.DataFrame = field(default_factory=lambda: no_rows(*ATTRIBUTE))
     listed: pl.DataFrame = field(default_factory=lambda: no_rows("id", "iri", "name"))
-    """What a benchmark's lists say of each entity."""
+    """Entities that need stand in no statement, with what a benchmark's lists say of them."""
     notices: tuple[str, ...] = ()
+    classes: pl.DataFrame = field(default_factory=lambda: no_rows("entity", "class"))
+    """The table that each entity is a row of. Unlike a stated type, it is no evidence."""
 
     def __add__(self, other: "Statements") -> "Statements":
         return Statements(
@@ -28,4 +30,5 @@ class Statements:
             pl.concat([self.attributes, other.attributes], how="diagonal"),
             pl.concat([self.listed, other.listed]),
             self.notices + other.notices,
+            pl.concat([self.classes, other.classes]),
         )

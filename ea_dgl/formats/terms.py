@@ -1,6 +1,6 @@
 """What ids look like: IRIs, blank nodes and their local names."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from urllib.parse import quote
 
 import polars as pl
@@ -13,6 +13,12 @@ SKOS = "http://www.w3.org/2004/02/skos/core#"
 
 BLANK = "_:"
 IRI = r"^<?(?:[A-Za-z][A-Za-z0-9+.\-]*://|(?i:urn|mailto|tag|doi|info):)"
+_PATH = r"(?:[A-Za-z0-9\-._~!$&'()*+,;=:@/?\xa0-\x{d7ff}]|%[0-9A-Fa-f]{2})*"
+PLAIN_IRI = (
+    rf"[A-Za-z][A-Za-z0-9+.\-]*:(?://[A-Za-z0-9.\-]*(?::[0-9]*)?(?:/{_PATH})?|[A-Za-z0-9]{_PATH})"
+    rf"(?:#{_PATH})?"
+)
+"""Nearly every valid IRI, and no invalid one."""
 _PREFIXED = r"^(?:(?:[A-Za-z][\w.\-]*:)+|[:#])([^\s_:]\S*)$"
 
 
@@ -68,3 +74,50 @@ def escaped_iri(term: pl.Expr) -> pl.Expr:
     has_ipv6_host = escaped.str.contains("://[", literal=True)
     without_brackets = escaped.str.replace_many(["[", "]"], ["%5B", "%5D"])
     return pl.coalesce(pl.when(has_ipv6_host).then(escaped).otherwise(without_brackets), term)
+
+
+def is_strict_iri(iris: pl.Series) -> pl.Series:
+    """Whether a strict parser accepts each. Only the unusual ones are put to the parser."""
+    from pyoxigraph import NamedNode
+
+    verdicts = iris.str.contains(f"^{PLAIN_IRI}$")
+    unusual = (~verdicts).arg_true()
+    accepted = [_is_accepted(NamedNode, iri) for iri in iris.gather(unusual)]
+    return verdicts.scatter(unusual, pl.Series(accepted, dtype=pl.Boolean))
+
+
+def is_language_tag(tag: str) -> bool:
+    from pyoxigraph import Literal
+
+    return _is_accepted(lambda own: Literal("", language=own), tag)
+
+
+def _is_accepted(make: Callable[[str], object], text: str) -> bool:
+    try:
+        make(text)
+    except ValueError:
+        return False
+    return True
+
+
+def strict_iri(term: pl.Expr) -> pl.Expr:
+    """`escaped_iri`, with further escapes where a strict parser would still refuse it."""
+
+    def mended(iris: pl.Series) -> pl.Series:
+        refused = (~is_strict_iri(iris)).arg_true()
+        return iris.scatter(refused, pl.Series(map(_quoted, iris.gather(refused)), dtype=pl.String))
+
+    return escaped_iri(term).map_batches(mended, pl.String, is_elementwise=True)
+
+
+def _quoted(iri: str) -> str:
+    """Escapes a second `#` and what is not ASCII, and if that is too little, the host's marks."""
+    from pyoxigraph import NamedNode
+
+    scheme, _, rest = iri.partition(":")
+    body, mark, fragment = rest.partition("#")
+    for safe in ("%/:?@!$&'()*+,;=", "%/"):
+        quoted = f"{scheme}:{quote(body, safe)}{mark}{quote(fragment, safe)}"
+        if _is_accepted(NamedNode, quoted):
+            return quoted
+    return f"urn:iri:{quote(iri, '')}"

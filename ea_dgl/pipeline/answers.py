@@ -7,6 +7,7 @@ from ea_dgl.cache.artifact import Artifact
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
 from ea_dgl.common.errors import InputError
+from ea_dgl.formats.input_files import InputFile, InputFiles
 from ea_dgl.pipeline.record import RunRecord
 from ea_dgl.results.publish.folder import OutputFolder
 
@@ -15,7 +16,7 @@ REVIEW_FILE = "review.csv"
 
 
 def bind_answers(
-    out: Path, given: Path | None, arguments: dict[str, object], store: Store, *, rebuild: bool
+    out: Path, given: InputFiles, arguments: dict[str, object], store: Store, *, rebuild: bool
 ) -> tuple[Artifact, bool] | None:
     """Save the new answers in `out`, at once, so that a run that fails later loses none.
 
@@ -36,8 +37,8 @@ def bind_answers(
     return artifact, cached
 
 
-def usable_answers(artifact: Artifact) -> Path | None:
-    return artifact.folder / "usable.csv" if artifact.summary["answers"] else None
+def usable_answers(artifact: Artifact) -> InputFiles:
+    return (InputFile(path=artifact.folder / "usable.csv"),) if artifact.summary["answers"] else ()
 
 
 def has_unsaved_answers(record: RunRecord) -> bool:
@@ -45,11 +46,12 @@ def has_unsaved_answers(record: RunRecord) -> bool:
     return record.job.answers is not None and "answers" not in record.summaries
 
 
-def _new_answers(out: Path, given: Path | None) -> tuple[Path | None, Path | None]:
-    """The file with the new answers and, if it is the folder's review file, that as published."""
-    review = out / REVIEW_FILE
-    if not review.is_file() or (given and given.resolve() != review.resolve()):
+def _new_answers(out: Path, given: InputFiles) -> tuple[InputFiles, Path | None]:
+    """The files with new answers and, if one is the folder's review file, that as published."""
+    path = out / REVIEW_FILE
+    if not path.is_file() or (given and path.resolve() not in {f.path.resolve() for f in given}):
         return given, None
+    review = given or (InputFile(path=path),)
     with suppress(InputError):
         last = RunRecord.read(out)
         if has_unsaved_answers(last):

@@ -16,7 +16,7 @@ from ea_dgl.formats.settings import IngestSettings
 from ea_dgl.models.registry import model_module
 from ea_dgl.pipeline.device import narrowed
 from ea_dgl.pipeline.job import Job, StageName
-from ea_dgl.pipeline.naming import input_names
+from ea_dgl.pipeline.naming import input_names, reading_lines
 from ea_dgl.pipeline.plan import Plan
 from ea_dgl.pipeline.sources import Sources
 from ea_dgl.stages.split.settings import SplitSettings
@@ -104,7 +104,8 @@ class Chain:
         return {"metrics": self._decoding("evaluate", "ea_dgl.stages.evaluate:evaluate", inputs)}
 
     def report(self) -> Recipes:
-        arguments = {**self.artifacts, "input_names": input_names(self.job)}
+        readings = reading_lines(self.job, (own.summary for own in self.artifacts.values()))
+        arguments = {**self.artifacts, "input_names": input_names(self.job), "readings": readings}
         return {"report": Recipe("report", "ea_dgl.stages.report.stage:report", arguments)}
 
     def _inputs(self, *names: str) -> dict[str, object]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ea_dgl.common.settings import SIDES
-from ea_dgl.pipeline.inputs import is_copy
+from ea_dgl.pipeline.inputs import PARTS, is_copy
 from ea_dgl.pipeline.naming import input_names
 from ea_dgl.pipeline.record import RunRecord
 
@@ -85,8 +85,10 @@ def _changed(option: str, last: RunRecord, new: RunRecord) -> bool:
 def _same_file(option: str, last: RunRecord, new: RunRecord) -> bool:
     paths = [getattr(record.job, _holder(option, record)) for record in (last, new)]
     # A rerun reads the cache's copy of a file that has changed since.
-    if all(isinstance(path, Path) for path in paths) and any(map(is_copy, paths)):
-        paths = [path.name for path in paths]
+    if all(paths) and any(isinstance(path, Path) and is_copy(path) for path in paths):
+        # The copy of a URL or of several files has a name of its own.
+        is_plain = all(isinstance(path, Path) and path.name != PARTS for path in paths)
+        return not is_plain or paths[0].name == paths[1].name
     return bool(paths[0] == paths[1])
 
 
@@ -96,7 +98,7 @@ def _same_graph_files(last: RunRecord, new: RunRecord) -> bool:
 
 def _only_contents_changed(last: RunRecord, new: RunRecord) -> bool:
     def request(record: RunRecord) -> object:
-        return record.plan, record.job.threshold, record.job.types, record.job.fold
+        return record.plan, record.job.threshold, record.job.types, record.job.fold, record.job.read
 
     return (
         request(last) == request(new)

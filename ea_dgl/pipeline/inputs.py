@@ -1,8 +1,9 @@
 """Copies of a run's input files, so that it can be rerun after they have changed or gone."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 from pydantic import BaseModel
 
@@ -11,36 +12,49 @@ from ea_dgl.cache.recipe import Recipe, leaves
 from ea_dgl.cache.store import Store
 from ea_dgl.common.digests import digest_file
 from ea_dgl.common.errors import InputError
+from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.parts import local_parts
 from ea_dgl.pipeline.job import Job
+from ea_dgl.pipeline.naming import input_name
+from ea_dgl.pipeline.places import Given
 from ea_dgl.pipeline.sources import Sources
 
 _STAGE = "inputs"
 # A level down, so that a file may have the manifest's name.
 _COPIES = "files"
+PARTS = "parts"
 
 
 class KeptInput(BaseModel):
-    """The file, or the files of the benchmark folder, that one option named."""
+    """The files that one option named."""
 
     key: str
     files: dict[str, str]
     """The SHA-256 of each, by its path from the folder above."""
+    has_parts: bool = False
 
-    def find(self, original: Path, store: Store) -> Path:
+    def find(self, original: Given, store: Store) -> Path:
         """`original` while it is as the run read it, else its copy."""
-        try:
-            if all(digest_file(original.parent / n) == sha for n, sha in self.files.items()):
-                return original
-        except OSError:
-            pass
+        if isinstance(original, Path) and self._describes(original):
+            return original
         store.hold(_STAGE, self.key)
         if copy := Artifact.open(store.folder(_STAGE, self.key)):
             return next((copy.folder / _COPIES).iterdir())
         raise InputError(
             "changed or gone since that run, and the cache has no copy of it. "
             "Use `ea-dgl align` on the files as they are now.",
-            original,
+            original if isinstance(original, Path) else input_name(original),
         )
+
+    def _describes(self, path: Path) -> bool:
+        try:
+            # A folder of parts may have gained one. A benchmark folder has files that no run reads.
+            is_whole = not self.has_parts or len(local_parts(path)[1]) == len(self.files)
+            return is_whole and all(
+                digest_file(path.parent / name) == sha for name, sha in self.files.items()
+            )
+        except (OSError, InputError):
+            return False
 
 
 def is_copy(path: Path) -> bool:
@@ -48,18 +62,35 @@ def is_copy(path: Path) -> bool:
 
 
 def keep_inputs(job: Job, sources: Sources, store: Store) -> dict[str, KeptInput]:
-    read = set(leaves([sources.graphs, sources.links], Path))
     kept = {}
-    for option, path in job.files().items():
-        inside = sorted(file for file in read if file.is_relative_to(path))
-        if option in ("cache", "out") or not inside:
-            continue
-        top = Path(path.name if path.name not in ("", "..") else path.resolve().name)
-        files = {(top / file.relative_to(path)).as_posix(): file for file in inside}
+    for option, given in job.inputs().items():
+        own = sources.files.get(option)
+        files = _by_name(given, own or [sources.graphs, sources.links])
         manifest = store.obtain(Recipe(_STAGE, f"{__name__}:copy", {"files": files}))[0].manifest
         digests = {name: manifest.files[f"{_COPIES}/{name}"] for name in files}
-        kept[option] = KeptInput(key=manifest.key, files=digests)
+        kept[option] = KeptInput(key=manifest.key, files=digests, has_parts=bool(own))
     return kept
+
+
+def _by_name(given: Given, read: Sequence[object]) -> dict[str, Path]:
+    """The files, by their paths in the copy. Several lie in one folder, which reads as they did."""
+    parts = [part for part in read if isinstance(part, InputFile)]
+    if isinstance(given, Path) and given.exists() and not any(part.origin for part in parts):
+        top = Path(given.name if given.name not in ("", "..") else given.resolve().name)
+        inside = sorted({file for file in leaves(read, Path) if file.is_relative_to(given)})
+        return {(top / file.relative_to(given)).as_posix(): file for file in inside}
+    if len(parts) == 1 and not parts[0].partition:
+        return {parts[0].path.name: parts[0].path}
+    return {
+        Path(
+            PARTS,
+            str(number),
+            *(f"{column}={quote(value, safe='')}" for column, value in part.partition),
+            Path(part.table).parent,
+            part.path.name,
+        ).as_posix(): part.path
+        for number, part in enumerate(parts)
+    }
 
 
 def copy(work: Workspace, files: Mapping[str, Path]) -> Summary:

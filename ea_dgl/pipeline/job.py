@@ -2,17 +2,26 @@
 the Prefect UI."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 import yaml
 from platformdirs import user_cache_path
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_serializer
 
 from ea_dgl.common.errors import InputError, unknown_name
 from ea_dgl.common.settings import validated
 from ea_dgl.features.settings import FeatureSettings
+from ea_dgl.pipeline.places import (
+    INPUTS,
+    Given,
+    Input,
+    Reading,
+    checked_reading,
+    places,
+    with_paths,
+)
 
 StageName: TypeAlias = Literal[
     "ingest", "split", "graph", "features", "train", "align", "evaluate", "report"
@@ -25,14 +34,14 @@ class Job(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    left: Path = Field(description="The left graph's triples, or a benchmark folder.")
-    right: Path | None = Field(None, description="The right graph's triples.")
-    left_attributes: Path | None = Field(None, description="Rows of entity, attribute, value.")
-    right_attributes: Path | None = Field(None, description="The same for the right graph.")
-    seeds: Path | None = Field(None, description="Known links to learn from.")
-    gold: Path | None = Field(None, description="Known links to score the result against.")
-    answers: Path | None = Field(None, description="A review file, marked yes or no.")
-    types: list[str] = Field([], description="Match only entities of these classes.")
+    left: Input = Field(description="The left graph or table, or a benchmark folder.")
+    right: Input | None = Field(None, description="The right graph or table.")
+    left_attributes: Input | None = Field(None, description="The left entities' names and values.")
+    right_attributes: Input | None = Field(None, description="The same for the right graph.")
+    seeds: Input | None = Field(None, description="Known links to learn from.")
+    gold: Input | None = Field(None, description="Known links to score the result against.")
+    answers: Input | None = Field(None, description="A review file, marked yes or no.")
+    types: list[str] = Field([], description="Match only entities of these classes or tables.")
     fold: int | None = Field(None, ge=1, description="Which split of a benchmark folder.")
     model: str = Field("pairgraph", description="The aligner.")
     decoder: str | None = Field(None, description="Turns scores into links; the model's own.")
@@ -44,6 +53,7 @@ class Job(BaseModel):
         None, ge=0, le=1, description="Withhold a result that loses a larger share; 1 accepts any."
     )
     keep_results: int | None = Field(None, ge=1, description="Results to keep in the history.")
+    read: Reading = Field(Reading(), description="How to read each input; else worked out.")
     cache: Path | None = Field(None, description="The cache folder; the user's by default.")
     out: Path | None = Field(None, description="The output folder.")
 
@@ -51,17 +61,36 @@ class Job(BaseModel):
     def cache_root(self) -> Path:
         return self.cache or default_cache()
 
-    def files(self) -> dict[str, Path]:
-        return {name: value for name, value in self if isinstance(value, Path)}
+    @field_serializer("read")
+    def _as_given(self, read: Reading) -> dict[str, Any]:
+        return read.model_dump(exclude_defaults=True)
+
+    def inputs(self) -> dict[str, Given]:
+        return {option: given for option in INPUTS if (given := getattr(self, option))}
+
+    def paths(self) -> list[Path]:
+        """Those of the inputs."""
+        every = (place for given in self.inputs().values() for place in places(given))
+        return [place for place in every if isinstance(place, Path)]
+
+    def with_paths(self, change: Callable[[Path, str], Path]) -> "Job":
+        """`change` gets each path, of an input, the cache or the output, and its option's name."""
+        given = self.inputs() | {name: own for name, own in self if isinstance(own, Path)}
+        return self.model_copy(
+            update={
+                option: with_paths(own, lambda path, option=option: change(path, option))  # type: ignore[misc]
+                for option, own in given.items()
+            }
+        )
 
     def anchored(self, folder: Path) -> "Job":
         """The same job with relative paths read from `folder`."""
-        paths = {name: folder / path.expanduser() for name, path in self.files().items()}
+        job = self.with_paths(lambda path, _: folder / path.expanduser())
         settings = dict(self.settings)
         for key, field in FeatureSettings.model_fields.items():
             if Path in get_args(field.annotation) and isinstance(settings.get(key), str | Path):
                 settings[key] = str(folder / Path(settings[key]).expanduser())
-        return self.model_copy(update=paths | {"settings": settings})
+        return job.model_copy(update={"settings": settings})
 
 
 def default_cache() -> Path:
@@ -75,8 +104,16 @@ def make_job(options: Mapping[str, Any], config: Path | None = None) -> Job:
         in_file = _read_run_file(config)
         job = _checked({"left": given.get("left")} | in_file).anchored(config.absolute().parent)
         settings = job.settings | given.get("settings", {})
-        given = {name: getattr(job, name) for name in in_file} | given | {"settings": settings}
+        read = _merged(job.read.model_dump(exclude_defaults=True), given.get("read", {}))
+        merged = {"settings": settings, "read": read}
+        given = {name: getattr(job, name) for name in in_file} | given | merged
     return _checked(given).anchored(Path.cwd())
+
+
+def _merged(base: Any, over: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(over, Mapping)):
+        return over
+    return {**base, **{key: _merged(base.get(key), value) for key, value in over.items()}}
 
 
 def _checked(options: Mapping[str, Any]) -> Job:
@@ -84,12 +121,25 @@ def _checked(options: Mapping[str, Any]) -> Job:
         raise unknown_name("option", name, Job.model_fields)
     if options.get("left") is None:
         raise InputError("Give two graph files, or one benchmark folder.")
-    return validated(Job, options, "option")
+    read = checked_reading(options.get("read", {}))
+    return validated(Job, {**options, "read": read}, "option")
+
+
+class _RunFileLoader(yaml.SafeLoader):
+    """YAML's readers keep only the last of a repeated key, which would drop a file in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key for key, _ in node.value]
+        for at, key in enumerate(keys):
+            if key.value in (earlier.value for earlier in keys[:at]):
+                problem = f"`{key.value}` is given twice; write several files as [one, other]"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
 
 
 def _read_run_file(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), _RunFileLoader)
     except OSError as error:
         raise InputError(f"{error.strerror}.", path) from None
     except yaml.YAMLError as error:

@@ -1,18 +1,33 @@
-"""What a job's inputs are called, for people."""
+"""What a job's inputs are called, and how each was read, for people."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from ea_dgl.cache.artifact import READINGS, Summary
 from ea_dgl.pipeline.job import Job
-
-_OPTIONS = ("left", "left_attributes", "right", "right_attributes", "seeds", "gold")
+from ea_dgl.pipeline.places import INPUTS, Given, places
 
 
 def input_names(job: Job) -> dict[str, str]:
-    """By option. Without their folders, so that moving the files changes no report."""
-    return {option: _name(given) for option in _OPTIONS if (given := getattr(job, option))}
+    """By option, but for the answers."""
+    return {option: input_name(own) for option, own in job.inputs().items() if option != "answers"}
 
 
-def _name(given: object) -> str:
-    if isinstance(given, list | tuple):
-        return ", ".join(map(_name, given))
-    return (given.name or given.resolve().name) if isinstance(given, Path) else str(given)
+def input_name(given: Given) -> str:
+    """Without folders, so that moving the files changes no report."""
+    names = [
+        (place.name or place.resolve().name) if isinstance(place, Path) else place
+        for place in places(given)
+    ]
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+
+
+def reading_lines(job: Job, summaries: Iterable[Summary]) -> list[str]:
+    """A line for each input. The names are added here, as the cache knows only contents."""
+    said = {role: how for own in summaries for role, how in own.get(READINGS, {}).items()}
+    # A benchmark folder holds both sides.
+    return [
+        f"Read {input_name(getattr(job, role) or job.left)} ({role}) as {said[role]}."
+        for role in INPUTS
+        if role in said
+    ]

@@ -74,6 +74,6 @@ class Output:
         with suppress(InputError):
             earlier = {**RunRecord.read(folder.path).files, RECORD_FILE: None}
         keep_artifacts(folder.path, self.artifacts)
-        folder.replace(self.contents(), earlier, inputs=self.record.job.files().values())
+        folder.replace(self.contents(), earlier, inputs=self.record.job.paths())
         drop_other_artifacts(folder.path, self.artifacts)
         self.record.kept, self.record.folder = folder.kept, folder.path.absolute()

@@ -14,6 +14,7 @@ from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.inputs import KeptInput
 from ea_dgl.pipeline.job import Job, StageName
 from ea_dgl.pipeline.kept import KEPT
+from ea_dgl.pipeline.naming import reading_lines
 from ea_dgl.pipeline.plan import Plan
 
 RECORD_FILE = "run.json"
@@ -68,6 +69,11 @@ class RunRecord(BaseModel):
     def notices(self) -> list[str]:
         kept = [f"The earlier {name} is kept as {copy}." for name, copy in self.kept.items()]
         return notices_in(self.summaries.values()) + sorted(kept)
+
+    @property
+    def readings(self) -> list[str]:
+        """A line for each input, saying how it was read."""
+        return reading_lines(self.job, self.summaries.values())
 
     @property
     def earlier_result(self) -> Path | None:

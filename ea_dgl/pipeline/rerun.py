@@ -34,7 +34,7 @@ def rerun_job(folder: Path, stage: str, changes: Mapping[str, Any]) -> Job:
     # The answers are those that stand now. The run's own file may hold withdrawn ones.
     wanted = [name for name in record.inputs if name != "answers" or has_unsaved_answers(record)]
     with Store(Path(given.get("cache", earlier.cache_root)).expanduser().absolute()) as store:
-        paths = earlier.files()
+        paths = earlier.inputs()
         inputs = {option: record.inputs[option].find(paths[option], store) for option in wanted}
     options = dict(earlier) | dict.fromkeys(_FOR_ONE_RUN) | inputs | {"out": out, "rerun": stage}
     if "out" in given and out and (out / SAVED_ANSWERS).exists():

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Protocol, Self, TypeAlias
 
 from ea_dgl import __version__
@@ -49,6 +50,7 @@ class Run:
         self.job = job.model_copy(update={"cache": job.cache_root})
         self.store = Store(job.cache_root)
         self._sources = sources = find_sources(job)
+        self._scratch: TemporaryDirectory[str] | None = None
         if job.out:
             check_output_folder(job.out)
         self.plan = make_plan(job, self.store)
@@ -63,6 +65,8 @@ class Run:
 
     def __exit__(self, *_: object) -> None:
         self.store.close()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def perform(
         self,
@@ -80,6 +84,8 @@ class Run:
         rebuild = rerun is not None and STAGE_NAMES.index(stage) >= STAGE_NAMES.index(rerun)
         obtain = partial(self.store.obtain, rebuild=rebuild, progress=progress)
         with writing_to(self.store.root):
+            if stage == "ingest":
+                self._fetch()
             outcomes = self._bind_answers(rebuild=rebuild) if stage == "split" else {}
             recipes = self._chain.recipes(stage)
             if one_by_one:
@@ -108,6 +114,12 @@ class Run:
         """Pruning will spare what the record in `out` names."""
         self.store.note_output(out / RECORD_FILE)
         return release(Output.of(self._record(), self.artifacts), out, scheduled_loss)
+
+    def _fetch(self) -> None:
+        """Copies of what URLs name last as long as the run."""
+        self._scratch = TemporaryDirectory(prefix="ea-dgl-")
+        self._sources = find_sources(self.job, Path(self._scratch.name))
+        self._chain = replace(self._chain, sources=self._sources)
 
     def _bind_answers(self, *, rebuild: bool) -> dict[str, tuple[Artifact, bool]]:
         """From here on, the answers are all those that the output folder has been given."""

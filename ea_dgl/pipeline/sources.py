@@ -6,33 +6,68 @@ from pathlib import Path
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import SIDES, Side
 from ea_dgl.formats.graph_files import BenchmarkFiles, GraphFiles
+from ea_dgl.formats.input_files import InputFile, InputFiles, ReadOptions
 from ea_dgl.formats.link_files import BenchmarkLinks, LinkFiles
+from ea_dgl.pipeline.fetch import input_files
 from ea_dgl.pipeline.job import Job
+from ea_dgl.pipeline.naming import input_name
+from ea_dgl.pipeline.places import Given, places
 
 
 @dataclass(frozen=True)
 class Sources:
     graphs: dict[Side, GraphFiles]
     links: LinkFiles
+    files: dict[str, InputFiles]
+    """By option, but for a benchmark folder."""
 
 
-def find_sources(job: Job) -> Sources:
-    attributes = {"left": job.left_attributes, "right": job.right_attributes}
-    types = tuple(sorted(set(job.types)))
-    benchmark = None
-    if job.right is None:
-        folder = _Folder.at(job.left)
-        graphs = {side: folder.graph(side, attributes[side], types) for side in SIDES}
-        benchmark = folder.links(job.fold or 1)
-    elif job.fold is not None:
+def find_sources(job: Job, scratch: Path | None = None) -> Sources:
+    """URLs are fetched into `scratch`. Without it, the job is only checked."""
+    is_benchmark = job.right is None
+    if not is_benchmark and job.fold is not None:
         raise InputError("--fold picks a split of a benchmark folder, but two graphs were given.")
-    else:
-        graphs = {
-            side: GraphFiles(triples=path, attributes=attributes[side], types=types)
-            for side, path in zip(SIDES, (job.left, job.right), strict=True)
-        }
-    links = LinkFiles(seeds=job.seeds, gold=job.gold, answers=job.answers, benchmark=benchmark)
-    return Sources(graphs, links)
+    _check_options(job)
+    folder = _Folder.at(job.left) if is_benchmark else None
+    files = {
+        option: input_files(option, places(given), getattr(job.read, option), scratch)
+        for option, given in job.inputs().items()
+        if not (folder and option == "left")
+    }
+    types = tuple(sorted(set(job.types)))
+    graphs = {
+        side: folder.graph(side, attributes, types)
+        if folder
+        else GraphFiles(triples=files[side], attributes=attributes, types=types)
+        for side in SIDES
+        for attributes in [files.get(f"{side}_attributes", ())]
+    }
+    links = {option: files.get(option, ()) for option in ("seeds", "gold", "answers")}
+    benchmark = folder.links(job.fold or 1) if folder else None
+    return Sources(graphs, LinkFiles(**links, benchmark=benchmark), files)
+
+
+def _check_options(job: Job) -> None:
+    for option, options in job.read:
+        if options != ReadOptions() and (
+            job.right is None if option in SIDES else not getattr(job, option)
+        ):
+            raise InputError(f"--read has options for `{option}`, but no such file was given.")
+
+    def source(side: Side) -> object:
+        given = (getattr(job, option) for option in (side, f"{side}_attributes"))
+        real = [
+            [own.resolve() if isinstance(own, Path) else own for own in places(g)] for g in given
+        ]
+        return real, getattr(job.read, side)
+
+    if source("left") == source("right"):
+        raise InputError(
+            f"Both sides are {input_name(job.left)}, so each record would be linked to itself. "
+            "Finding duplicates within one source is the job of `resolve`, which this release "
+            "does not have yet. If it holds two sources, pick one for each side with "
+            "--read left.sheet=NAME or --read left.only=TABLE."
+        )
 
 
 @dataclass(frozen=True)
@@ -42,10 +77,10 @@ class _Folder:
     path: Path
 
     @classmethod
-    def at(cls, path: Path) -> "_Folder":
-        if not path.exists():
+    def at(cls, path: Given) -> "_Folder":
+        if isinstance(path, Path) and not path.exists():
             raise InputError("No such file or directory.", path)
-        if not path.is_dir():
+        if not (isinstance(path, Path) and path.is_dir()):
             raise InputError("Give two graph files, or one benchmark folder.")
         return cls(path)
 
@@ -58,7 +93,7 @@ class _Folder:
             return path
         raise InputError(f"not a benchmark folder: it has no {' or '.join(names)}.", self.path)
 
-    def graph(self, side: Side, attributes: Path | None, types: tuple[str, ...]) -> GraphFiles:
+    def graph(self, side: Side, attributes: InputFiles, types: tuple[str, ...]) -> GraphFiles:
         number = SIDES.index(side) + 1
         triples = self.require(f"triples_{number}", f"rel_triples_{number}")
         extras = BenchmarkFiles(
@@ -68,7 +103,8 @@ class _Folder:
             entity_names=self.find(f"ent_names_{number}"),
             attribute_lists=self.find(f"training_attrs_{number}"),
         )
-        return GraphFiles(triples=triples, attributes=attributes, benchmark=extras, types=types)
+        own = (InputFile(path=triples, role=side),)
+        return GraphFiles(triples=own, attributes=attributes, benchmark=extras, types=types)
 
     def links(self, fold: int) -> BenchmarkLinks:
         folds = sorted(path.name for path in self.path.glob("721_5fold/[0-9]*"))

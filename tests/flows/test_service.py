@@ -206,8 +206,7 @@ def test_a_schedule_is_checked_before_the_night(tmp_path):
 
 def test_the_examples_are_valid(small_files):
     for name in ("align", "nightly"):
-        inputs = make_job({}, DEPLOYMENTS / f"runs/{name}.yaml").files()
-        del inputs["out"]
+        inputs = make_job({}, DEPLOYMENTS / f"runs/{name}.yaml").inputs()
         assert all(path.name == small_files[option].name for option, path in inputs.items())
     for name, flow in {"rerun": rerun, "benchmark": benchmark}.items():
         given = json.loads((DEPLOYMENTS / f"runs/{name}.json").read_text())

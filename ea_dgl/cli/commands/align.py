@@ -5,7 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from ea_dgl.cli.options import Assignments, Cache, Device, KeepResults, MaxLoss, parse_assignments
+from ea_dgl.cli.options import (
+    Assignments,
+    Cache,
+    Device,
+    KeepResults,
+    MaxLoss,
+    Read,
+    parse_assignments,
+    parse_reading,
+)
+from ea_dgl.common.settings import SIDES
 
 app = Typer()
 
@@ -17,17 +27,21 @@ def _file(help_text: str) -> object:
 @app.command()
 def align(
     left: Annotated[
-        Path | None, Argument(help="The left graph's triples, or a benchmark folder.")
+        str | None,
+        Argument(help="A file, folder, pattern, database or URL; or a benchmark folder, alone."),
     ] = None,
-    right: Annotated[Path | None, Argument(help="The right graph's triples.")] = None,
-    left_attributes: Annotated[Path | None, _file("Rows of entity, attribute, value.")] = None,
-    right_attributes: Annotated[Path | None, _file("The same for the right graph.")] = None,
-    seeds: Annotated[Path | None, _file("Known links to learn from.")] = None,
-    gold: Annotated[Path | None, _file("Known links to score the result against.")] = None,
-    answers: Annotated[Path | None, _file("A review file, marked yes or no.")] = None,
+    right: Annotated[str | None, Argument(help="The same for the right side.")] = None,
+    left_attributes: Annotated[
+        list[str] | None, _file("The left entities' names and values.")
+    ] = None,
+    right_attributes: Annotated[list[str] | None, _file("The same for the right graph.")] = None,
+    seeds: Annotated[list[str] | None, _file("Known links to learn from.")] = None,
+    gold: Annotated[list[str] | None, _file("Known links to score the result against.")] = None,
+    answers: Annotated[list[str] | None, _file("A review file, marked yes or no.")] = None,
+    read: Read = None,
     types: Annotated[
         list[str] | None,
-        Option("--type", metavar="CLASS", help="Match only entities of this class."),
+        Option("--type", metavar="CLASS", help="Match only entities of this class or table."),
     ] = None,
     fold: Annotated[
         int | None, Option(metavar="K", help="Which split of a benchmark.  [default: 1]")
@@ -56,12 +70,17 @@ def align(
         Path | None, Option(metavar="DIR", help="The output folder.  [default: out]")
     ] = None,
 ) -> None:
-    """Align two graphs and write scored links."""
+    """Align two graphs and write scored links.
+
+    An option that names a file may be given several times.
+    `ea-dgl inspect` shows how a file is read.
+    """
     options = dict(locals())
     from ea_dgl.cli.execute import execute
     from ea_dgl.pipeline.job import make_job
 
     del options["config"]
     options["settings"] = parse_assignments(options.pop("assignments"))
+    options["read"] = parse_reading(read, SIDES)
     job = make_job(options, config)
     execute(job.model_copy(update={"out": job.out or Path("out").absolute()}))

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from ea_dgl.common.settings import SIDES
-from ea_dgl.formats.terms import BLANK, IRI, OWL, XSD, escaped_iri
+from ea_dgl.formats.terms import BLANK, IRI, OWL, XSD, is_language_tag, strict_iri
 from ea_dgl.results.merge.canonical import generated_iris
 from ea_dgl.results.merge.fuse import Fused
 
@@ -27,10 +27,12 @@ def write_ntriples(fused: Fused, path: Path) -> None:
         # One IRI in both graphs needs no link to itself.
         pl.col("id") != pl.col("canonical"),
     )
+    spelled = values["language"].drop_nulls().unique().str.replace_all("_", "-", literal=True)
+    tags = list(filter(is_language_tag, spelled))
     lines = pl.concat(
         [
             edges.lazy().select(_line(_node("head"), _node("relation"), _node("tail"))),
-            values.lazy().select(_line(_node("entity"), _node("attribute"), _literal())),
+            values.lazy().select(_line(_node("entity"), _node("attribute"), _literal(tags))),
             replaced.lazy().select(
                 _line(_node("canonical"), pl.lit(f"<{OWL}sameAs>"), _node("own"))
             ),
@@ -57,17 +59,18 @@ def _line(*terms: pl.Expr) -> pl.Expr:
 
 def _node(column: str) -> pl.Expr:
     id_ = pl.col(column)
-    return pl.when(id_.str.starts_with(BLANK)).then(id_).otherwise("<" + escaped_iri(id_) + ">")
+    return pl.when(id_.str.starts_with(BLANK)).then(id_).otherwise("<" + strict_iri(id_) + ">")
 
 
-def _literal() -> pl.Expr:
+def _literal(tags: list[str]) -> pl.Expr:
+    """`tags` are the valid language tags. Any other is left off."""
     language = pl.col("language").str.replace_all("_", "-", literal=True)
     datatype = pl.col("datatype").str.replace("^xsd:", XSD)
     suffix = (
-        pl.when(language.str.contains("^[a-z]{2,8}(-[a-z0-9]{1,8})*$"))
+        pl.when(language.is_in(tags))
         .then("@" + language)
         .when(datatype.str.contains(IRI))
-        .then("^^<" + escaped_iri(datatype) + ">")
+        .then("^^<" + strict_iri(datatype) + ">")
         .otherwise(pl.lit(""))
     )
     return '"' + pl.col("value").fill_null("").str.replace_many(_ESCAPES) + '"' + suffix

@@ -29,7 +29,7 @@ _SCHEMA_RELATIONS = [
     ),
 ]
 _SCHEMA_CLASS = rf"^(?:{RDF}|{RDFS}|{OWL})(?:Class|Datatype|Ontology|Restriction|\w*Property)$"
-_VOCABULARY = rf"^<?(?:{RDF}|{RDFS}|{OWL}|{XSD}|{BLANK})"
+_VOCABULARY = rf"^<?(?:{RDF}|{RDFS}|{OWL}|{XSD})"
 _LISTED = 20
 
 
@@ -44,7 +44,7 @@ class Selection:
 
 
 def is_instance(graph: Statements, relations: pl.Series, attributes: pl.Series) -> pl.Expr:
-    """Whether `id` is neither a blank node, nor a class, nor another vocabulary term."""
+    """Whether `id` is neither a class nor another vocabulary term."""
     relation, id_ = pl.col("relation"), pl.col("id")
     triples = graph.triples
     if not relations.is_in(_RDF_TYPE + _SCHEMA_RELATIONS).any():
@@ -59,6 +59,22 @@ def is_instance(graph: Statements, relations: pl.Series, attributes: pl.Series) 
     return ~id_.str.contains(_VOCABULARY) & ~id_.is_in(terms.unique().implode())
 
 
+def stands_for_a_thing(graph: Statements) -> pl.Expr:
+    """For a blank node: it has a `name`, or it has values and nothing else holds it.
+
+    Other blank nodes, such as an address or a list's cell, are parts of what holds them.
+    """
+    described = graph.attributes["entity"]
+    described = described.filter(described.str.starts_with(BLANK))
+    if described.is_empty():
+        return pl.lit(False)
+    id_, triples = pl.col("id"), graph.triples
+    is_schema = pl.col("relation").is_in(_RDF_TYPE) & pl.col("tail").str.contains(_VOCABULARY)
+    is_free = id_.is_in(described.implode()) & ~id_.is_in(triples["tail"].implode())
+    is_thing = pl.col("name").is_not_null() | is_free
+    return is_thing & ~id_.is_in(triples.filter(is_schema)["head"].implode())
+
+
 def select_members(graph: Statements, wanted: tuple[str, ...], side: str) -> Selection:
     """The members of the wanted classes and their subclasses. A graph with no classes is whole."""
     if not wanted:
@@ -66,6 +82,11 @@ def select_members(graph: Statements, wanted: tuple[str, ...], side: str) -> Sel
     values = graph.attributes.select(head="entity", relation="attribute", tail="value")
     facts = pl.concat([graph.triples, values.drop_nulls()])
     typed, hierarchy = (_with_relation(facts, words) for words in (_TYPE_WORDS, _SUBCLASS_WORDS))
+    if len(graph.classes):
+        rows = graph.classes.select(head="entity", relation=pl.lit(""), tail="class")
+        # A column called `type` does not add to the table that is named.
+        is_table = len(called(rows["tail"].unique(), wanted))
+        typed = rows if is_table else pl.concat([rows, typed])
     if typed.is_empty():
         return Selection(None, [], list(wanted))
     every = pl.concat([typed["tail"], hierarchy["tail"]]).unique()

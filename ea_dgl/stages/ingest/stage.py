@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ea_dgl.cache.artifact import Summary, Workspace
+from ea_dgl.cache.artifact import READINGS, Summary, Workspace
 from ea_dgl.common.order import numbered
 from ea_dgl.common.settings import Side
 from ea_dgl.data_contracts import AttributeNames, Attributes, Entities, Relations, Triples
@@ -13,13 +13,16 @@ from ea_dgl.formats.graph_files import GraphFiles
 from ea_dgl.formats.graphs import read_graph
 from ea_dgl.formats.settings import NAME_ATTRIBUTES, IngestSettings
 from ea_dgl.formats.statements import Statements
-from ea_dgl.formats.terms import called
-from ea_dgl.stages.ingest.classes import is_instance, select_members
+from ea_dgl.formats.tables.table import some
+from ea_dgl.formats.terms import BLANK, called, local_name
+from ea_dgl.stages.ingest.classes import is_instance, select_members, stands_for_a_thing
 from ea_dgl.stages.ingest.names import choose_names, labels, name_ranks
+from ea_dgl.stages.ingest.other_names import other_name_attributes, with_own_labels
 
 
 def ingest(work: Workspace, side: Side, files: GraphFiles, settings: IngestSettings) -> Summary:
-    graph = read_graph(files, settings)
+    read = read_graph(files, settings)
+    graph, label_nodes = with_own_labels(read.statements)
     triples, attributes = graph.triples, graph.attributes
     entities, (heads, tails, owners, _) = numbered(
         side, triples["head"], triples["tail"], attributes["entity"], graph.listed["id"]
@@ -29,18 +32,40 @@ def ingest(work: Workspace, side: Side, files: GraphFiles, settings: IngestSetti
 
     ranks = name_ranks(attribute_names["id"], settings.name_attributes)
     ranks = ranks or name_ranks(attribute_names["id"], NAME_ATTRIBUTES)
-    linkable = is_instance(graph, relations["id"], attribute_names["id"])
+    numbered_values = attributes.with_columns(owners)
+    names = _names(entities, graph, numbered_values, ranks)
+    # A benchmark's names are part of its protocol, and a setting is the user's own choice.
+    is_settled = files.benchmark or settings.name_attribute
+    found = {} if is_settled else other_name_attributes(numbered_values, names, ranks)
+    if found:
+        others = _beside(entities, labels(numbered_values, found), "index")["label"]
+        names = names.fill_null(others)
+    entities = entities.with_columns(name=names)
+
     selection = select_members(graph, files.types, side)
+    linkable = is_instance(graph, relations["id"], attribute_names["id"])
+    linkable &= ~pl.col("id").is_in(label_nodes.implode())
     notices = list(graph.notices)
     if selection.members is not None:
         linkable &= pl.col("id").is_in(selection.members.implode())
-    elif files.types:
-        notices.append(f"The {side} graph has no classes, so --type leaves all of it in.")
-    names = _names(entities, graph, owners, ranks) if settings.names else None
-    entities = entities.with_columns(name=names, linkable=linkable)
+    else:
+        linkable &= ~pl.col("id").str.starts_with(BLANK) | stands_for_a_thing(graph)
+        if files.types:
+            notices.append(f"The {side} graph has no classes, so --type leaves all of it in.")
+    entities = entities.with_columns(linkable=linkable)
+    if not settings.names:
+        entities = entities.with_columns(name=None)
+    elif found:
+        chosen = some(pl.select(local_name(pl.lit(pl.Series(list(found))))).to_series())
+        read.readings[files.triples[0].role] += f", named by {chosen}"
+    elif not names.count():
+        notices.append(
+            f"No entity of the {side} graph has a name. If an attribute holds the names, give "
+            "--set name_attribute=ATTRIBUTE."
+        )
 
     triples = _distinct_sorted(pl.DataFrame([heads, relation, tails]))
-    is_withheld = attributes["attribute"].is_in([] if settings.names else list(ranks))
+    is_withheld = attributes["attribute"].is_in([] if settings.names else [*ranks, *found])
     attributes = attributes.with_columns(owners, attribute)
     if is_withheld.any():
         _write_attributes(attributes.filter(is_withheld), work.folder / WITHHELD)
@@ -65,17 +90,20 @@ def ingest(work: Workspace, side: Side, files: GraphFiles, settings: IngestSetti
             if called(attribute_names["id"], [name]).is_empty()
         ],
         "notices": notices,
+        READINGS: read.readings,
     }
 
 
 def _names(
-    entities: pl.DataFrame, graph: Statements, owners: pl.Series, ranks: dict[str, int]
+    entities: pl.DataFrame, graph: Statements, values: pl.DataFrame, ranks: dict[str, int]
 ) -> pl.Series:
-    labelled = labels(graph.attributes.with_columns(owners), ranks)
-    entities = entities.cast({"index": pl.Int32})
-    for table, key in ((graph.listed, "id"), (labelled, "index")):
-        entities = entities.join(table, on=key, how="left", maintain_order="left")
+    entities = _beside(entities, graph.listed.unique("id", keep="first"), "id")
+    entities = _beside(entities, labels(values, ranks), "index")
     return choose_names(entities.with_columns(iri=pl.coalesce("iri", "id")))
+
+
+def _beside(entities: pl.DataFrame, table: pl.DataFrame, key: str) -> pl.DataFrame:
+    return entities.cast({"index": pl.Int32}).join(table, on=key, how="left", maintain_order="left")
 
 
 def _distinct_sorted(table: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """Writes `report.html`. The same artifacts give the same bytes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -26,7 +26,12 @@ from ea_dgl.stages.train.stored import load_history
 REPORT_FILE = "report.html"
 
 
-def report(work: Workspace, input_names: Mapping[str, str], **given: Artifact | None) -> Summary:
+def report(
+    work: Workspace,
+    input_names: Mapping[str, str],
+    readings: Sequence[str] = (),
+    **given: Artifact | None,
+) -> Summary:
     artifacts = {name: artifact for name, artifact in given.items() if artifact}
     summaries = {name: artifact.summary for name, artifact in artifacts.items()}
     explainer = Explainer(artifacts.__getitem__)
@@ -48,6 +53,7 @@ def report(work: Workspace, input_names: Mapping[str, str], **given: Artifact | 
         degree_chart=graphs.degree_chart(run),
         linked_by_degree_chart=graphs.linked_by_degree_chart(run),
         input_names=input_names,
+        readings=readings,
         scores=scored,
         left_out=unlinked,
         accuracy=None if places is None else accuracy.describe(run, choices, places),

@@ -6,6 +6,7 @@ import polars as pl
 
 from ea_dgl.cache.artifact import Artifact, Summary, Workspace
 from ea_dgl.common.settings import SIDES
+from ea_dgl.formats.input_files import InputFiles
 from ea_dgl.formats.links import read_answers
 from ea_dgl.results.answers import answers_csv, load_answers, updated
 from ea_dgl.stages.split.resolve import Resolver
@@ -18,7 +19,7 @@ def join_answers(
     left: Artifact,
     right: Artifact,
     saved: Path | None,
-    given: Path | None,
+    given: InputFiles,
     shown: Path | None,
     settings: SplitSettings,
 ) -> Summary:
@@ -38,7 +39,7 @@ def join_answers(
         old = load_answers(shown)
         if removed := len(old.join(new, on=SIDES, how="anti").join(answers, on=old.columns)):
             resolver.notices.append(
-                f"Taking an answer out of {given.name} does not withdraw it ({removed:,}). "
+                f"Taking an answer out of {given[0].name} does not withdraw it ({removed:,}). "
                 "Delete its row in saved_answers.csv."
             )
         new = new.join(old, on=old.columns, how="anti")

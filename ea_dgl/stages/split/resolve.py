@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ea_dgl.cache.artifact import Artifact, Summary
+from ea_dgl.cache.artifact import READINGS, Artifact, Summary
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.ids import with_indexes
 from ea_dgl.common.settings import OTHER, SIDES, Side
@@ -14,6 +14,10 @@ from ea_dgl.formats.links import LinkList
 from ea_dgl.formats.spreadsheet import unguarded
 from ea_dgl.formats.terms import escaped_iri
 
+SWAPPED_HINT = (
+    "The columns look swapped: the left graph's ids come first. Swap them, or name them with "
+    "the reading option columns=LEFT,RIGHT."
+)
 _IN_A_NOTICE = 5
 _IN_A_SUMMARY = 1000
 
@@ -23,18 +27,27 @@ class Resolver:
     entities: dict[Side, pl.DataFrame]
     notices: list[str] = field(default_factory=list)
     skipped: list[list[str | None]] = field(default_factory=list)
+    readings: dict[str, str] = field(default_factory=dict)
+    folders: dict[Side, Path] = field(default_factory=dict)
+    """Those of the ingested graphs."""
 
     @classmethod
     def of(cls, left: Artifact, right: Artifact) -> "Resolver":
-        return cls({"left": Entities.read(left.folder), "right": Entities.read(right.folder)})
+        folders: dict[Side, Path] = {"left": left.folder, "right": right.folder}
+        return cls({side: Entities.read(own) for side, own in folders.items()}, folders=folders)
 
     @property
     def account(self) -> Summary:
-        return {"notices": self.notices, "skipped": self.skipped}
+        return {"notices": self.notices, "skipped": self.skipped, READINGS: self.readings}
+
+    @property
+    def ids(self) -> dict[Side, pl.Series]:
+        return {side: table["id"] for side, table in self.entities.items()}
 
     def existing(self, links: LinkList, noun: str) -> pl.DataFrame:
         """The distinct rows whose entities exist, in file order, spelled as in the graphs."""
         self.notices += links.notices
+        self.readings |= {role: how for role, how in links.readings.items() if role}
         rows = links.rows
         if links.is_unordered:
             fits = self._knows("left", "left") & self._knows("right", "right")
@@ -45,7 +58,7 @@ class Resolver:
             )
         rows = rows.with_columns(known=self._both_known(rows))
         if not rows["known"].all():
-            rows = self.respelled(rows)
+            rows = self.respelled(rows.with_columns(self._spelled_out(s, links) for s in SIDES))
             rows = rows.with_columns(known=self._both_known(rows))
         rows = rows.unique(rows.drop("line", "known").columns, keep="first", maintain_order=True)
         unknown = rows.filter(~pl.col("known"))
@@ -88,6 +101,21 @@ class Resolver:
         """Whether that side's graph has the id in `column`. An empty cell is not unknown."""
         return pl.col(column).is_in(self.entities[side]["id"].implode()).fill_null(True)
 
+    def _spelled_out(self, side: Side, links: LinkList) -> pl.Expr:
+        """An id with its prefix expanded, or a database's key with the name of its table."""
+        id_, table = pl.col(side), self.entities[side]
+        prefix = id_.str.extract("^([^:]+):").replace_strict(
+            links.prefixes, default=None, return_dtype=pl.String
+        )
+        expanded = prefix + id_.str.replace("^[^:]+:", "")
+        keys = table.select("id", key=pl.col("id").str.extract("^[^:/]+:([^/].*)$"))
+        keys = keys.drop_nulls().unique("key", keep="none")
+        with_table = id_.replace_strict(
+            keys["key"], keys["id"], default=None, return_dtype=pl.String
+        )
+        found = pl.coalesce(expanded, with_table, id_)
+        return pl.when(self._knows(side, side)).then(id_).otherwise(found).alias(side)
+
     def _respelled(self, side: Side, from_review: bool) -> pl.Expr:
         """The graph's id that differs from an unknown one only in how it was saved."""
 
@@ -105,13 +133,13 @@ class Resolver:
         return pl.when(self._knows(side, side)).then(side).otherwise(found)
 
     def _mostly_unknown(
-        self, links: pl.DataFrame, unknown: pl.DataFrame, noun: str, path: Path
+        self, links: pl.DataFrame, unknown: pl.DataFrame, noun: str, path: Path | str
     ) -> InputError:
         first = unknown.head(1)
         side: Side = "right" if first.select(self._knows("left", "left")).item() else "left"
         swapped = links.filter(self._knows("left", "right") & self._knows("right", "left"))
         if 2 * len(swapped) >= len(links):
-            hint = "The columns look swapped: the left graph's ids come first."
+            hint = SWAPPED_HINT
         else:
             hint = f"That graph's ids look like {self.entities[side]['id'][0]!r}."
         return InputError(

@@ -1,6 +1,6 @@
 """The links that a model may learn from: the seeds, as corrected by the answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +8,14 @@ import polars as pl
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import OTHER, SIDES
+from ea_dgl.formats.input_files import InputFiles
 from ea_dgl.formats.link_files import LinkFiles
 from ea_dgl.formats.links import LinkList, read_answers, read_links
 from ea_dgl.formats.statements import no_rows
 from ea_dgl.stages.split.draw import draw, split_benchmark
 from ea_dgl.stages.split.resolve import Resolver
 from ea_dgl.stages.split.settings import SplitSettings
+from ea_dgl.stages.split.swapped import check_not_swapped
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,11 @@ class Seeds:
 
 
 def gather_seeds(resolver: Resolver, files: LinkFiles, settings: SplitSettings) -> Seeds:
-    training, validation = _given(resolver, files, settings)
+    training, validation, denied = _given(resolver, files, settings)
     if validation.is_empty():
         validation, training = draw(training, settings.validation_share, salt=0)
-    if files.answers is None:
-        return Seeds(training, validation, no_rows(*SIDES), no_rows(*SIDES))
+    if not files.answers:
+        return Seeds(training, validation, no_rows(*SIDES), denied)
     answers = given_answers(resolver, files.answers, settings)
     confirmed, rejected = (answers.filter(answer=said).select(SIDES) for said in (True, False))
     is_answered = pl.struct(SIDES).is_in(answers.select(SIDES).to_struct().implode())
@@ -45,6 +47,7 @@ def gather_seeds(resolver: Resolver, files: LinkFiles, settings: SplitSettings) 
     )
     overruled = pl.concat([training, validation]).filter(is_overruled)
     resolver.skip(overruled.join(confirmed, on=SIDES, how="anti"), "seeds that answers overrule")
+    rejected = pl.concat([rejected, denied.remove(is_answered)])
     return Seeds(
         training.remove(is_overruled), validation.remove(is_overruled), confirmed, rejected
     )
@@ -52,35 +55,43 @@ def gather_seeds(resolver: Resolver, files: LinkFiles, settings: SplitSettings) 
 
 def _given(
     resolver: Resolver, files: LinkFiles, settings: SplitSettings
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """Links for training and for validation, and the pairs that are said to be no links."""
     if settings.train_share is not None and (files.seeds or not files.benchmark):
         raise InputError("`train_share` splits a benchmark folder, and cannot go with --seeds.")
     if files.seeds:
-        seeds = resolver.existing(_whole(read_links(files.seeds)), "seeds")
-        _check_one_to_one(seeds, "seed", files.seeds, settings)
-        return seeds.select(SIDES), no_rows(*SIDES)
+        given = _whole(read_links(files.seeds, resolver.ids))
+        pairs = [own.with_columns(same=own is given.rows) for own in (given.rows, given.non_links)]
+        judged = resolver.existing(replace(given, rows=pl.concat(pairs)), "seeds")
+        judged = consistent(judged.rename({"same": "answer"}), given.path, settings, "seed")
+        seeds, denied = (judged.filter(answer=said).select(SIDES) for said in (True, False))
+        if not given.is_unordered:
+            check_not_swapped(seeds, resolver, given.path)
+        return seeds, no_rows(*SIDES), denied
     if files.benchmark is None:
-        return no_rows(*SIDES), no_rows(*SIDES)
+        return no_rows(*SIDES), no_rows(*SIDES), no_rows(*SIDES)
     split = split_benchmark(files.benchmark, settings.train_share)
     training, validation = (
         resolver.existing(part, "seeds").select(SIDES)
         for part in (split.training, split.validation)
     )
-    return training, validation.join(training, on=SIDES, how="anti")
+    return training, validation.join(training, on=SIDES, how="anti"), no_rows(*SIDES)
 
 
-def given_answers(resolver: Resolver, path: Path, settings: SplitSettings) -> pl.DataFrame:
-    answers = resolver.existing(_whole(read_answers(path)), "answers")
-    return consistent(answers, path, settings)
+def given_answers(resolver: Resolver, files: InputFiles, settings: SplitSettings) -> pl.DataFrame:
+    given = _whole(read_answers(files, resolver.ids))
+    return consistent(resolver.existing(given, "answers"), given.path, settings)
 
 
-def consistent(answers: pl.DataFrame, path: Path, settings: SplitSettings) -> pl.DataFrame:
+def consistent(
+    answers: pl.DataFrame, path: Path | str, settings: SplitSettings, noun: str = "answer"
+) -> pl.DataFrame:
     if clash := _first_clash(answers, *SIDES):
         first, second = clash
         pair = f"{first['left']!r} = {first['right']!r}"
         problem = f"{pair} is answered both yes and no, here and on line {first['line']}."
         raise InputError(problem, path, second["line"])
-    _check_one_to_one(answers.filter("answer"), "answer", path, settings)
+    _check_one_to_one(answers.filter("answer"), noun, path, settings)
     return answers
 
 
@@ -92,7 +103,9 @@ def _whole(links: LinkList) -> LinkList:
     return links
 
 
-def _check_one_to_one(links: pl.DataFrame, noun: str, path: Path, settings: SplitSettings) -> None:
+def _check_one_to_one(
+    links: pl.DataFrame, noun: str, path: Path | str, settings: SplitSettings
+) -> None:
     if settings.many_to_one:
         return
     for side, other in OTHER.items():

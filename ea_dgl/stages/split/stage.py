@@ -42,8 +42,10 @@ def test_links(
 ) -> Summary:
     resolver = Resolver.of(left, right)
     # The training artifact gives the account of the seeds.
-    seeds = gather_seeds(Resolver(resolver.entities), files, settings).links
-    given = _gold(files, settings)
+    seeds = gather_seeds(
+        Resolver(resolver.entities, folders=resolver.folders), files, settings
+    ).links
+    given = _gold(files, settings, resolver)
     gold = resolver.existing(given, "gold links").select(SIDES)
     resolver.skip(gold.remove(resolver.are_linkable()), "gold links outside the classes to match")
     linked = gold.drop_nulls()
@@ -54,6 +56,8 @@ def test_links(
     )
     gold = gold.remove(is_refuted).filter(resolver.are_linkable()).join(seeds, on=SIDES, how="anti")
     count = len(gold.drop_nulls())
+    if given.rows.is_empty():
+        raise InputError("it holds no links.", given.path)
     if not count:
         problem = "no link is left to test: each is a seed, or outside the classes to match."
         raise InputError(problem, given.path)
@@ -61,9 +65,9 @@ def test_links(
     return {"links": count, "without_partner": len(gold) - count} | resolver.account
 
 
-def _gold(files: LinkFiles, settings: SplitSettings) -> LinkList:
+def _gold(files: LinkFiles, settings: SplitSettings, resolver: Resolver) -> LinkList:
     if files.gold:
-        return read_links(files.gold)
+        return read_links(files.gold, resolver.ids)
     assert files.benchmark, "Without test links there is no test artifact."
     # The user's seeds replace the folder's, which frees all its links for testing.
     return split_benchmark(files.benchmark, 0 if files.seeds else settings.train_share).test

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ea_dgl.common.errors import InputError
+from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.rdf import read_rdf
 from ea_dgl.formats.terms import RDF, XSD
 
@@ -143,7 +144,7 @@ def test_any_literal_is_read_as_the_parser_reads_it(texts):
     node = ox.NamedNode("urn:a")
     quads = [ox.Quad(node, node, ox.Literal(text), node) for text in texts]
     content = ox.serialize(quads, format=ox.RdfFormat.N_QUADS)
-    graph = read_rdf(content, ox.RdfFormat.N_QUADS, Path("g.nq"))
+    graph = read_rdf(content, ox.RdfFormat.N_QUADS, InputFile(path=Path("g.nq")))
     assert sorted(graph.attributes["value"]) == sorted(texts)
 
 

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.layouts import ATTRIBUTES
-from ea_dgl.formats.tables import read_table
+from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.tables.read import read_tables
 
 ROWS = [("007", "knows", "NA"), ("NA", "knows", "Zoë"), ("Zoë", "likes", "007")]
 CLEAN = "007,knows,NA\nNA,knows,Zoë\nZoë,likes,007\n"
@@ -112,8 +112,8 @@ def test_a_wide_table_is_told_from_triples_with_spare_columns(read):
 
 def test_what_is_left_unread_is_reported(read):
     sheets = workbook([["s", "p", "o", "weight"], ["x1", "r", "x2", 1]], [["other"]])
-    assert read(sheets).summary["notices"] == [
-        "Read the sheet 'Sheet1', but not 'Sheet2'.",
+    assert read(sheets).summary["notices"][:2] == [
+        "Read the sheet 'Sheet1', but not 'Sheet2'. --read sheet=NAME picks another.",
         "Columns that were not read: weight.",
     ]
 
@@ -155,18 +155,17 @@ def test_data_frames_of_any_type(read, values, expected):
         (" \n\t\n", "graph.csv: the file is empty"),
         ("head,relation,tail\n", "holds no triples"),
         (CLEAN + "\na,b\n", "graph.csv, line 5: expected 3 columns"),
-        ("entity,attribute\na,name\n", "line 1: expected 3 columns"),
         ("a\n" + CLEAN, "line 1: expected 3 columns"),
         ('a,r,"two\nlines"\nshort,row\n' + CLEAN, "line 3: expected 3 columns"),
         (CLEAN + "a,name,Smith, John\n", "line 4: .* found 4. Put quotes"),
         (CLEAN + "a,,c\n", "line 4: the relation is empty"),
-        (CLEAN + '"a,r,b\nc",r,d\n', "line 4: an id runs over several lines"),
-        (CLEAN.encode("cp1252"), "line 2: not UTF-8"),
+        (CLEAN + '"a,r,b\nc",r,d\n', "line 4: a quote opens here and closes on line 5"),
+        (CLEAN + '"a\nc",r,d\n', "line 4: an id runs over several lines"),
+        (CLEAN.encode() + "é,r,b".encode("cp1252"), "line 4: not UTF-8 .*encoding=NAME"),
         (b"a,r,b\n\0\0\0", "line 2: not UTF-8"),
         (workbook([[], ["a", "r", "b"], ["c", "r"]]), "line 3: the tail is empty"),
         (workbook([]), "the workbook is empty"),
         (workbook(ROWS)[:300], "not a workbook"),
-        (parquet(pl.DataFrame({"x": [1], "y": [2]})), "expected the columns head, relation, tail"),
         (b"PAR1 nothing PAR1", "not a Parquet file"),
         (Path("absent.tsv"), "absent.tsv: No such file"),
     ],
@@ -222,8 +221,8 @@ def test_whatever_the_csv_module_writes_is_read_back(values, separator, quoting)
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, quoting=quoting)
     writer.writerows([("entity", "attribute", "value"), *rows])
-    table = read_table(text.getvalue().encode(), ATTRIBUTES, Path("values.csv"))
-    assert table.rows.drop("line").rows() == rows
+    (table,) = read_tables(text.getvalue().encode(), InputFile(path=Path("values.csv")))
+    assert table.rows.select(table.headings).rows() == rows
 
 
 words = st.sampled_from(["Q1", "Q2", "Q3", "7", "Paris", "New_York"])

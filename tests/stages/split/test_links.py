@@ -79,7 +79,7 @@ def test_gold_leaves_out_seeds_and_marks_entities_without_a_partner(run):
 def test_a_few_unknown_seeds_are_counted_listed_and_skipped(run):
     made = run(seeds=lines(1, 2, 77, 3))
     assert made.training == pairs(1, 2, 3)
-    assert "(1): urn:a77 = urn:b77" in made.notices[0]
+    assert "(1): urn:a77 = urn:b77" in made.notices[-1]
     assert made.artifacts["training"].summary["skipped"] == [["urn:a77", "urn:b77"]]
 
 
@@ -91,7 +91,7 @@ def test_a_few_unknown_seeds_are_counted_listed_and_skipped(run):
         ({"seeds": "<urn:a1> <urn:p> <urn:b1> .\n"}, "holds no owl:sameAs links"),
         ({"seeds": lines(1) + "urn:a2\n"}, "seeds, line 2: expected 2 columns"),
         ({"seeds": lines(1) + "urn:a2,\n"}, "seeds, line 2: an id is empty"),
-        ({"seeds": "urn:a1,urn:b1,0\n"}, "line 1: .* name the columns in a header"),
+        ({"seeds": "urn:a1,urn:b1,0\n"}, "line 1: .* may say that this pair is no link"),
         ({"seeds": lines(1, 2) + "urn:a1,urn:b3\n"}, "line 3: .*contradicts.*'urn:a1'.* line 1"),
         ({"seeds": lines(1) + "urn:a2,urn:b1\n"}, "line 2: .*right entity 'urn:b1'.*many_to_one"),
         ({"seeds": lines(1, 2, pattern="urn:b{0},urn:a{0}")}, "line 1: .*look swapped"),
@@ -134,7 +134,7 @@ def test_answers_outrank_seeds(run):
     assert made.training == made.answered | pairs(5)
     assert made.rejected == pairs(3)
     assert made.test == pairs(3, 6, 7)
-    assert "seeds that answers overrule (3)" in made.notices[0]
+    assert "seeds that answers overrule (3)" in made.notices[-1]
 
 
 def test_answers_after_a_spreadsheet(split, tmp_path):

@@ -3,21 +3,16 @@
 import polars as pl
 
 from ea_dgl.formats.rdf import tags
-from ea_dgl.formats.terms import BLANK, IRI, called
+from ea_dgl.formats.tables.shapes import WHOLE_NUMBER, shape
+from ea_dgl.formats.terms import IRI, called
 
 _TAGGED = r'(?s)^"(.*)"(@[A-Za-z]+(?:-[A-Za-z0-9]+)*|\^\^\S+)$'
-_SHAPES = {
-    "iri": rf"{IRI}|^{BLANK}|^<\S+>$|^[A-Za-z][\w.\-]*:[^\s_]\S*$",
-    "whole number": r"^[0-9]+$",
-    "quantity": r"^[+\-(]?[0-9][0-9.,:/+\-()eETZ ]*$",
-    "code": r"^\S*[0-9]\S*$",
-}
-"""The first that fits. Anything else is words."""
 
 
 def with_tags(attributes: pl.DataFrame) -> pl.DataFrame:
     """`"Paris"@fr` becomes the value `Paris` in the language `fr`."""
-    parts = pl.col("value").str.extract_groups(_TAGGED).struct
+    value = pl.col("value")
+    parts = pl.when(value.str.starts_with('"')).then(value).str.extract_groups(_TAGGED).struct
     table = attributes.with_columns(
         pl.lit(None, pl.String).alias(name)
         for name in ("language", "datatype")
@@ -50,15 +45,15 @@ def value_relations(triples: pl.DataFrame, names: tuple[str, ...], by_shape: boo
     leaves = shares.filter(pl.col("described") - pl.col("own") < 0.1)["relation"]
     if leaves.is_empty():
         return []
-    counts = heads.to_frame().select(shape=_shape(head)).group_by("shape").len()
+    counts = heads.to_frame().select(shape=shape(head)).group_by("shape").len()
     id_shapes = ["iri", *counts.filter(pl.col("len") >= 0.05 * len(heads))["shape"]]
     tails = tails.filter(relation.is_in(leaves.implode())).unique(["relation", "tail"])
-    shape = _shape(tail)
+    looks = shape(tail)
     verdicts = tails.group_by("relation").agg(
         # One word as the only tail is more like a hub than like a column of values.
-        unlike_ids=((~shape.is_in(id_shapes)).mean() > 0.5)
-        & ((pl.len() > 1) | (shape != "words").all()),
-        are_text=(shape == "words").mean() > 0.5,
+        unlike_ids=((~looks.is_in(id_shapes)).mean() > 0.5)
+        & ((pl.len() > 1) | (looks != "words").all()),
+        are_text=(looks == "words").mean() > 0.5,
     )
     is_name = relation.is_in(naming) & (pl.col("are_text") | pl.col("unlike_ids"))
     return sorted(verdicts.filter(is_name | (pl.col("unlike_ids") & by_shape))["relation"])
@@ -69,10 +64,5 @@ def _ids_all_alike(triples: pl.DataFrame) -> bool:
     parts = [rows[end] for rows in (triples[:99], triples) for end in ("head", "tail")]
     return any(
         all(ids.str.contains(rule).all() for ids in parts)
-        for rule in (IRI, _SHAPES["whole number"], r"^[A-Za-z][A-Za-z_\-]*[0-9][0-9A-Za-z_\-]*$")
+        for rule in (IRI, WHOLE_NUMBER, r"^[A-Za-z][A-Za-z_\-]*[0-9][0-9A-Za-z_\-]*$")
     )
-
-
-def _shape(term: pl.Expr) -> pl.Expr:
-    fits = (pl.when(term.str.contains(rule)).then(pl.lit(name)) for name, rule in _SHAPES.items())
-    return pl.coalesce(*fits, pl.lit("words"))

@@ -1,0 +1,1 @@
+"""Relational databases: their tables, with the keys that they declare."""

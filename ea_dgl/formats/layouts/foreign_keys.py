@@ -1,0 +1,107 @@
+"""Which columns refer to the records of which table, where no database declares it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ea_dgl.common.errors import unknown_name
+from ea_dgl.formats.layouts.keys import Key
+from ea_dgl.formats.layouts.profile import FEW_ROWS, Profile
+from ea_dgl.formats.tables.headings import IDS, OWNERS, among, names_a_key, names_an_id, words
+from ea_dgl.formats.tables.table import ForeignKey
+
+_SUPERIORS = frozenset(("parent", "manager", "boss", "supervisor", "reports", "mother", "father"))
+
+
+@dataclass(frozen=True)
+class Keyed:
+    profile: Profile
+    key: Key
+
+
+def foreign_keys(name: str, tables: Mapping[str, Keyed]) -> list[ForeignKey]:
+    """Those that an option or the database gives, or else those that the data shows."""
+    table = tables[name].profile.table
+    if (given := table.file.options.references) is not None:
+        names = {other.casefold(): other for other in tables}
+        keys = []
+        for column, _, target in (reference.rpartition(":") for reference in given):
+            if len(tables) > 1 and target.strip().casefold() not in names:
+                raise unknown_name("table", target, tables)
+            if len(tables) == 1 or table.file.options.tables or table.has_column(column):
+                found = names.get(target.strip().casefold(), name)
+                keys.append(ForeignKey((table.column(column.strip()),), found))
+        return [
+            key for key in table.foreign_keys if key.columns not in {k.columns for k in keys}
+        ] + keys
+    if any(other.profile.table.foreign_keys for other in tables.values()):
+        return list(table.foreign_keys)
+    targets = {column: _target(name, column, tables) for column in table.headings}
+    return [ForeignKey((column,), target) for column, target in targets.items() if target]
+
+
+def _target(name: str, heading: str, tables: Mapping[str, Keyed]) -> str | None:
+    own = tables[name]
+    column = own.profile[heading]
+    if not len(column.sample) or column.shape == "quantity":
+        return None
+    keys = {
+        other: keyed.profile[keyed.key[0]]
+        for other, keyed in tables.items()
+        if len(keyed.key) == 1
+        and not (other == name and keyed.key == (heading,))
+        and not any(
+            _says(keyed.key[0], third)
+            for third in tables
+            if third != other and not _says(keyed.key[0], other)
+        )
+    }
+    hinted = [
+        other
+        for other in keys
+        if _says(heading, other)
+        or (other == name and not _SUPERIORS.isdisjoint(words(heading)))
+        or (own.key != (heading,) == tables[other].key and not among([heading], IDS))
+    ]
+    if named := [other for other in hinted if column.share_in(keys[other].values) >= 0.5]:
+        return max(named, key=lambda other: (column.share_in(keys[other].values), -len(other)))
+    if own.key == (heading,):
+        return None
+    only_refers = len(tables) > 1 and not own.key and len(own.profile) <= 3
+    if column.is_numeric and not (len(tables) > 1 and (names_a_key(heading) or only_refers)):
+        # Any small number is also some row's id.
+        return None
+    holding = [
+        other
+        for other, ids in keys.items()
+        if (ids.shape == column.shape or len(column.sample) < FEW_ROWS)
+        and column.share_in(ids.values) >= 0.9
+        and not (other == name and column.cells.equals(ids.cells))
+    ]
+    if column.is_numeric:
+        covered = [other for other in holding if 2 * len(column.values) > len(keys[other].values)]
+        is_reference = names_an_id(heading) or bool(among([heading], f"source target {OWNERS}"))
+        holding = covered or (holding if only_refers and is_reference and len(holding) > 1 else [])
+    if len(holding) > 1:
+        table = own.profile.table
+        option = f"--read {table.file.role or 'left'}.{name}.references={heading}:{holding[0]}"
+        raise table.fault(
+            f"the column {heading!r} could refer to {' or '.join(holding)}. "
+            f"Name the table's foreign keys, as in {option}"
+        )
+    return holding[0] if holding else None
+
+
+def _says(heading: str, table: str) -> bool:
+    """Whether a heading such as `company_id` names the table `companies`."""
+
+    def singular(word: str) -> str:
+        word = {"people": "person"}.get(word, word)
+        return word[:-3] + "y" if word.endswith("ies") else word.rstrip("s").removesuffix("e")
+
+    parts = [singular(word) for word in words(heading)]
+    wanted = [singular(word) for word in words(table.rpartition(".")[2])]
+    if not parts or not wanted:
+        return False
+    stem = parts[:-1] if len(parts) > 1 and (names_a_key(heading) or parts[-1] == "id") else parts
+    joined = {"".join(stem), "".join(parts).removesuffix("id")}
+    return stem[-len(wanted) :] == wanted or "".join(wanted) in joined

@@ -1,0 +1,40 @@
+"""KGTK edge files, in which a value's first character gives its type."""
+
+import polars as pl
+
+from ea_dgl.formats.layouts.decide import Edges
+from ea_dgl.formats.statements import Statements
+from ea_dgl.formats.tables.table import Table
+from ea_dgl.formats.terms import XSD
+
+_RESPELLED = {
+    r"^'(.*)'(@[A-Za-z0-9\-]+)$": '"${1}"${2}',
+    r"^\^\+?(-?[0-9]{4,})-[0-9\-]+T[^/]*/[0-9]$": f'"${{1}}"^^{XSD}gYear',
+    r"^\^\+?(-?[0-9]{4,}-[0-9]{2})-[0-9]{2}T[^/]*/10$": f'"${{1}}"^^{XSD}gYearMonth',
+    r"^\^\+?(-?[0-9][0-9\-]+)(?:T00:00:00Z?)?(?:/[0-9]+)?$": f'"${{1}}"^^{XSD}date',
+    r"^\^\+?(-?[0-9][^/]+)(?:/[0-9]+)?$": f'"${{1}}"^^{XSD}dateTime',
+    r"^@([+\-0-9.]+)/([+\-0-9.]+)$": f'"${{1}}, ${{2}}"^^{XSD}string',
+    r"^(?:\+|(-))([0-9.eE+\-]+)(?:\[.*\])?(?:Q[0-9]+)?$": f'"${{1}}${{2}}"^^{XSD}decimal',
+}
+
+
+def is_kgtk(table: Table, edges: Edges) -> bool:
+    return edges == Edges("node1", "label", "node2") and table.has_header
+
+
+def from_kgtk(rows: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, Statements]:
+    """The rows with their values spelled as in RDF, and a notice of those that are left out."""
+    notices: tuple[str, ...] = ()
+    if "id" in table.plain_headings:
+        qualifies = rows["head"].is_in(table.rows["id"].implode())
+        if qualifies.any() and not qualifies.all():
+            notices = (f"Left out edges that qualify other edges ({qualifies.sum():,}).",)
+            rows = rows.filter(~qualifies)
+    tail = pl.col("tail")
+    # A bar between two texts separates the items of a list.
+    items = tail.str.replace_all(r"('@[A-Za-z0-9\-]+)\|'", "${1}\0'").str.split("\0")
+    rows = rows.with_columns(items).explode("tail")
+    for spelling, as_rdf in _RESPELLED.items():
+        rows = rows.with_columns(tail.str.replace(spelling, as_rdf))
+    unescaped = tail.str.replace_many({"\\'": "'", '\\"': '"', "\\|": "|", "\\\\": "\\"})
+    return rows.with_columns(unescaped), Statements(notices=notices)

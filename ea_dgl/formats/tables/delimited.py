@@ -1,0 +1,170 @@
+"""Text with separators to rows of cells.
+
+Polars' CSV reader names no line in its errors, cannot tell a short row from an empty cell, and
+takes the quote in `"Heroes" (album)` for syntax. Here a quote is syntax only around a whole cell.
+"""
+
+import re
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from ea_dgl.formats.content import check_line_lengths, numbered_lines
+from ea_dgl.formats.input_files import SEPARATOR_NAMES, InputFile
+
+_SEPARATORS = "\t;,|"
+"""In a tie the earlier wins: commas are likelier than semicolons inside a value."""
+_SAMPLE = 2**15
+_QUOTES = {None: '"', "double": '"', "single": "'", "none": ""}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    backslash: bool = False
+    """A quote within quotes may be written with a backslash, as well as doubled."""
+
+    def __str__(self) -> str:
+        name = SEPARATOR_NAMES.get(self.separator, repr(self.separator))
+        quoting = {"'": ", single quotes", "": ", no quotes"}.get(self.quote, "")
+        return f"{name}-separated{quoting}"
+
+    @property
+    def between(self) -> str:
+        return rf"\x{{{ord(self.separator):x}}}"
+
+    @property
+    def quoted(self) -> str:
+        def without(barred: str) -> str:
+            mark = self.quote
+            inner = rf"[^{mark}\\{barred}]|\\[^\n]" if self.backslash else f"[^{mark}{barred}]"
+            return f"{mark}(?:{inner}|{mark}{mark})*{mark}"
+
+        # Most TSV is unquoted: two stray quotes must not swallow the rows between them.
+        return without(r"\t") + "|" + without(r"\n") if self.separator == "\t" else without("")
+
+    @property
+    def cell(self) -> str:
+        padding = "" if self.separator == " " else " *"
+        return rf"(?:{padding}(?:{self.quoted}){padding}|[^{self.between}\n]*)"
+
+
+def delimited_rows(text: str, width: int, file: InputFile) -> tuple[pl.DataFrame, Dialect]:
+    """`line` and `cells`. A separator that gives `width` cells or more is preferred."""
+    check_line_lengths(text, file.path)
+    hint = re.match(r'"?sep=(.)"?[,;\t]*\n', text)
+    if hint:
+        text = "\n" + text[hint.end() :]
+    start = re.match(r"(?:#[^\n]*\n|\n)*", text)
+    # A long preamble of comments says nothing of the dialect.
+    offset = start.end() if start and _SAMPLE // 8 < start.end() < len(text) else 0
+    sample = text[offset : text.find("\n", offset + _SAMPLE) + 1 or None]
+    given = file.options.separator or (hint and hint[1])
+    dialects = [_quoting(sample, mark, file) for mark in given or _SEPARATORS]
+    dialect = max(dialects, key=lambda dialect: _fit(sample, dialect, width))
+    rows = _split(text, dialect)
+    if "text" in rows.columns and not file.options.quote:
+        _check_stray_quotes(rows, dialect, file)
+    return rows.select("line", "cells"), dialect
+
+
+def _quoting(sample: str, separator: str, file: InputFile) -> Dialect:
+    dialect = Dialect(separator, _QUOTES[file.options.quote])
+    if separator not in sample or not dialect.quote:
+        return dialect
+    if not file.options.quote and f"{separator}'" in sample:
+        # Weka and some databases put single quotes around each cell that has a space.
+        single = Dialect(separator, "'", backslash=True)
+        cells = _raw_cells(_records(sample, single)["text"], single).explode()
+        cells = cells.str.head(-1).str.strip_chars()
+        is_quoted = cells.str.contains(f"^(?:{single.quoted})$")
+        spaced = cells.str.contains(" ", literal=True)
+        if is_quoted.sum() >= max(2, 4 * (spaced & ~is_quoted).sum(), len(cells) // 20):
+            return single
+    if f"\\{dialect.quote}" in sample:
+        options = (dialect, replace(dialect, backslash=True))
+        return max(options, key=lambda option: _wholly_quoted(sample, option))
+    return dialect
+
+
+def _wholly_quoted(sample: str, dialect: Dialect) -> int:
+    cells = _raw_cells(_records(sample, dialect)["text"], dialect).explode().str.head(-1)
+    return int(cells.str.contains(f"^ *(?:{dialect.quoted}) *$").sum())
+
+
+def _fit(sample: str, dialect: Dialect, width: int) -> tuple[bool, float, bool, int]:
+    """Rows of one width make a table. A header is among them, where values alone split evenly."""
+    if dialect.separator not in sample:
+        return False, 0, False, 0
+    cells = _split(sample, dialect)["cells"]
+    filled = cells.list.eval(pl.element().str.strip_chars() != "").list.sum()
+    widths = cells.filter(filled > 1).list.len()
+    if widths.is_empty():
+        return False, 0, False, 0
+    count, usual = max((count, size) for size, count in widths.value_counts().rows())
+    rows = cells.filter((filled > 0) & ~cells.list.first().str.starts_with("#")).list.len()
+    # Commas in `Smith, John` come with a space. Those between cells seldom do.
+    is_prose = sample.count(f"{dialect.separator} ") > sample.count(dialect.separator) / 2
+    splits_first = len(rows) > 0 and rows[0] == usual
+    is_table = 2 * len(widths) >= len(rows) and (splits_first or not is_prose or usual > 2)
+    return is_table, count + splits_first / 2 - is_prose / 4, usual >= width, len(widths)
+
+
+def _split(text: str, dialect: Dialect) -> pl.DataFrame:
+    plain = pl.col("text").str.split(dialect.separator)
+    mark = dialect.quote
+    if not mark or mark not in text:
+        return numbered_lines(text).select("line", cells=plain)
+    records = _records(text, dialect)
+    has_quote = pl.col("text").str.contains(mark, literal=True)
+    content = pl.element().str.head(-1).str.strip_chars()
+    escapes = {2 * mark: mark} | ({f"\\{mark}": mark, "\\\\": "\\"} if dialect.backslash else {})
+    unquoted = content.str.slice(1).str.head(-1).str.replace_many(escapes)
+    is_quoted = content.str.contains(f"^(?:{dialect.quoted})$")
+    cells = pl.when(is_quoted).then(unquoted).otherwise(content)
+    quoted = records.filter(has_quote)
+    parts = [
+        records.filter(~has_quote).with_columns(cells=plain),
+        quoted.with_columns(cells=_raw_cells(quoted["text"], dialect).list.eval(cells)),
+    ]
+    return pl.concat(parts).sort("line")
+
+
+def _raw_cells(records: pl.Series, dialect: Dialect) -> pl.Series:
+    """Each with its quotes, and a separator at its end."""
+    return (records + dialect.separator).str.extract_all(dialect.cell + dialect.between)
+
+
+def _records(text: str, dialect: Dialect) -> pl.DataFrame:
+    """Like lines, but a quoted cell may hold line breaks."""
+    # Lazily, so that a quoted cell at the end is not first tried as plain cells.
+    record = rf"{dialect.cell}(?:\n|(?:{dialect.between}{dialect.cell})+?\n)"
+    records = pl.Series("text", [text]).str.extract_all(record).explode().to_frame()
+    breaks = pl.col("text").str.count_matches("\n", literal=True)
+    return records.select(line=breaks.cum_sum() - breaks + 1, text=pl.col("text").str.head(-1))
+
+
+def _check_stray_quotes(rows: pl.DataFrame, dialect: Dialect, file: InputFile) -> None:
+    """Two stray quotes make one cell of the rows between them, and each of those is whole."""
+    long = rows.filter(pl.col("text").str.contains("\n", literal=True))
+    if long.is_empty():
+        return
+    short = rows.head(1000).filter(~pl.col("text").str.contains("\n", literal=True))
+    width = max((short if len(short) else long)["cells"].list.len().mode())
+    text = pl.col("text")
+    lines = long.select("line", text.str.split("\n")).explode("text").filter(text != "")
+    is_whole = text.str.count_matches(dialect.separator, literal=True) == width - 1
+    has_digit = text.str.contains(rf"^[^{dialect.between}]*[0-9]")
+    verdicts = lines.group_by("line").agg(
+        count=pl.len(), stray=(is_whole.mean() > 0.75) & (has_digit.n_unique() == 1)
+    )
+    strays = verdicts.filter("stray", pl.col("count") > 1).sort("line")
+    if len(strays):
+        line, count, _ = strays.row(0)
+        raise file.fault(
+            f"a quote opens here and closes on line {line + count - 1}, yet each of these lines "
+            f"looks like a row. If the quotes are text, give {file.option('quote=none')}. "
+            f"If this is one cell, give {file.option('quote=double')}.",
+            line,
+        )

@@ -1,0 +1,109 @@
+"""Names that do not stand under a usual attribute: behind a node, or under one of another name."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from ea_dgl.formats.statements import ATTRIBUTE, Statements
+from ea_dgl.formats.tables.headings import words
+from ea_dgl.formats.terms import RDF, SKOS, called, local_name
+
+_XL = "http://www.w3.org/2008/05/skos-xl#"
+_NAME_WORDS = (
+    "name label title appellation nom titre titel nombre titulo nome naam navn namn nazwa "
+    "bezeichnung fullname название имя 名称 姓名 名前"
+)
+_OF_A_PART = (
+    "first last given family middle sur maiden user file host street city country state alt "
+    "alternative hidden"
+)
+"""With one of these, a name is a part of the name, or that of something else."""
+_TEXTS = ("literalForm", "P190_has_symbolic_content", f"{RDF}value")
+_SAMPLE = 200_000
+
+
+def with_own_labels(graph: Statements) -> tuple[Statements, pl.Series]:
+    """Gives each entity the text of its label nodes, as SKOS-XL has them. And those nodes."""
+    attribute, relation = pl.col("attribute"), pl.col("relation")
+    holders = called(graph.attributes["attribute"].unique(), _TEXTS)
+    if holders.is_empty():
+        return graph, holders
+    texts = graph.attributes.filter(attribute.is_in(holders.implode()))
+    relations = graph.triples["relation"].unique()
+    naming = [
+        own
+        for own, parts in _words_of(relations).items()
+        if _has(parts, f"{_NAME_WORDS} identified")
+    ]
+    edges = graph.triples.filter(relation.is_in(naming))
+    found = edges.join(texts, left_on="tail", right_on="entity")
+    labels = found.with_columns(
+        entity="head", attribute=relation.str.replace(_XL, SKOS, literal=True)
+    )
+    forms = texts.filter(local_name(attribute) == "literalForm")["entity"]
+    nodes = pl.concat([found["tail"], forms]).unique()
+    # The text moves, so that it counts once.
+    moved = attribute.is_in(holders.implode()) & pl.col("entity").is_in(found["tail"].implode())
+    attributes = pl.concat([graph.attributes.remove(moved), labels.select(ATTRIBUTE)])
+    return replace(graph, attributes=attributes), nodes
+
+
+def other_name_attributes(
+    values: pl.DataFrame, names: pl.Series, usual: dict[str, int]
+) -> dict[str, int]:
+    """The attributes that name the entities without `names`, each with its place in the order.
+
+    Names are short words that mostly differ. An attribute that is not called a name must look
+    even more like one. `values` has the entities by index.
+    """
+    if not names.has_nulls():
+        return {}
+    value, entity = pl.col("value"), pl.col("entity")
+    # By entity, since their numbering does not depend on the order of rows.
+    rows = values.filter(entity < len(names) * _SAMPLE // max(1, len(values)) + 1).drop_nulls(
+        "value"
+    )
+    rows = rows.remove(pl.col("attribute").is_in(list(usual))).unique(ATTRIBUTE[:3])
+    rows = rows.with_columns(unnamed=names.gather(rows["entity"]).is_null())
+    is_text = value.str.contains(r"\p{L}") & ~value.str.contains(r"://|@\S+\.")
+    is_proper = value.str.contains(r"^[\p{Lu}\p{Lo}][^0-9]{1,60}$")
+    facts = rows.group_by("attribute").agg(
+        owners=entity.n_unique(),
+        count=pl.len(),
+        variety=value.n_unique() / pl.len(),
+        unnamed=pl.col("unnamed").mean(),
+        text=(is_text & (value.str.len_chars() <= 200)).mean(),
+        proper=(is_text & is_proper).mean(),
+    )
+    parts = _words_of(facts["attribute"])
+    facts = facts.filter(pl.col("unnamed") > 0.5, pl.col("text") > 0.8).with_columns(
+        says_so=pl.col("attribute").is_in([own for own in parts if _has(parts[own], _NAME_WORDS)]),
+        is_part=pl.col("attribute").is_in([own for own in parts if _has(parts[own], _OF_A_PART)]),
+    )
+    variety, owners = pl.col("variety"), pl.col("owners")
+    looks_so = (
+        (pl.col("proper") > 0.8)
+        & (variety > 0.8)
+        & (owners >= 10)
+        & (pl.col("count") < 1.5 * owners)
+    )
+    facts = facts.filter(~pl.col("is_part"), (pl.col("says_so") & (variety > 0.5)) | looks_so)
+    ranked = facts.sort("says_so", owners * variety, "attribute", descending=[True, True, False])
+    chosen: dict[str, int] = {}
+    waiting = rows.filter("unnamed")
+    for attribute, count in ranked.select("attribute", "owners").rows():
+        # Each kind of entity is named by one attribute.
+        own = waiting.filter(attribute=attribute)["entity"].unique()
+        if 2 * len(own) > count:
+            chosen[attribute] = len(chosen)
+            waiting = waiting.remove(entity.is_in(own.implode()))
+    return chosen
+
+
+def _words_of(terms: pl.Series) -> dict[str, list[str]]:
+    ends = terms.to_frame("term").select(local_name(pl.col("term"))).to_series()
+    return dict(zip(terms, map(words, ends), strict=True))
+
+
+def _has(parts: list[str], choices: str) -> bool:
+    return not {*choices.split()}.isdisjoint(parts)
