@@ -21,8 +21,10 @@ _URL = re.compile(r"([A-Za-z][A-Za-z0-9+_]+)://")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SECRET_PARAMETER = r"[?&;][\w.\-]*(?i:pass|pwd|secret|token|key|sig|credential|auth)[\w.\-]*="
 _SECRET = re.compile(
-    # People leave @ and / in a password unescaped. Digits and a slash are a port and a path.
-    r"(^[\w+]+://[^:/?#\[]*:)(?!\d+/)(.*?)(?=@[^@/?]*(?:[/?]|$))" rf"|({_SECRET_PARAMETER})([^&]*)"
+    # People leave @ and / in a password unescaped, so it runs to the last @ before any parameter.
+    r"(?!(?i:https?|s3)://[^/@]*:\d+/|[\w+]+://[^/@]*:\d+/[^@]*\?)"
+    r"(^[\w+]+://[^:/?#\[]*:)((?:(?!\?\w+=).)*)(?=@)"
+    rf"|({_SECRET_PARAMETER})([^&]*)"
 )
 _whole_urls: dict[str, str] = {}
 
@@ -33,6 +35,9 @@ def location(given: str | os.PathLike[str]) -> Location:
         return Path(given)
     if on_disk := re.fullmatch(r"(?i)(?:sqlite|duckdb)(?:\+\w+)?:///(.+)|file://(/.+)", text):
         return Path(on_disk[1] or unquote(on_disk[2]))
+    password = (found := _SECRET.match(text)) and found[2]
+    if password and scheme(text) in OBJECT_SCHEMES and re.search("@.*/", password):
+        raise InputError("A URL could name either of two hosts. Write each other @ in it as %40.")
     shown = _SECRET.sub(lambda found: _hidden(*filter(None, found.groups())), text)
     if shown != text:
         _whole_urls[shown] = text

@@ -18,6 +18,7 @@ from ea_dgl.pipeline.places import (
     Given,
     Input,
     Reading,
+    checked_input,
     checked_reading,
     places,
     with_paths,
@@ -32,7 +33,9 @@ STAGE_NAMES: tuple[StageName, ...] = get_args(StageName)
 class Job(BaseModel):
     """One alignment."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
+    )
 
     left: Input = Field(description="The left graph or table, or a benchmark folder.")
     right: Input | None = Field(None, description="The right graph or table.")
@@ -122,7 +125,11 @@ def _checked(options: Mapping[str, Any]) -> Job:
     if options.get("left") is None:
         raise InputError("Give two graph files, or one benchmark folder.")
     read = checked_reading(options.get("read", {}))
-    return validated(Job, {**options, "read": read}, "option")
+    # Here, since a later complaint would quote what was given, and that may hold a password.
+    inputs = {
+        name: checked_input(options[name]) for name in INPUTS if options.get(name) is not None
+    }
+    return validated(Job, {**options, **inputs, "read": read}, "option")
 
 
 class _RunFileLoader(yaml.SafeLoader):

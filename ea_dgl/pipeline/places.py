@@ -15,10 +15,10 @@ from ea_dgl.formats.locations import Location, location
 Given: TypeAlias = Location | list[Location]
 
 
-def _checked(given: object) -> Given:
+def checked_input(given: object) -> Given:
     items: Any = given if isinstance(given, list | tuple) else [given]
     if not items or not all(isinstance(item, str | os.PathLike) for item in items):
-        raise ValueError("expected a path or a URL, or a list of them")
+        raise InputError("An input is a path or a URL, or a list of them.")
     found = list(dict.fromkeys(map(location, items)))
     return found if len(found) > 1 else found[0]
 
@@ -29,7 +29,7 @@ def _written(given: Given) -> str | list[str]:
 
 Input: TypeAlias = Annotated[
     Given,
-    PlainValidator(_checked),
+    PlainValidator(checked_input),
     PlainSerializer(_written, when_used="json"),
     # A form gets a plain field. Several files fit in it as a folder or a pattern.
     WithJsonSchema({"type": "string"}),

@@ -19,3 +19,16 @@ def test_both_files_are_valid_rdf_whatever_the_iris_hold(tmp_path):
 def test_other_ids_give_no_rdf(tmp_path):
     write_link_files(pl.DataFrame({"left": ["urn:a"], "right": ["Q42"], "score": [1.0]}), tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_no_iri_is_too_odd_to_write_and_blank_nodes_are_left_out(tmp_path):
+    odd = [
+        "http://a.org/a#b#c",
+        "http://a.org:port/a",
+        "http://a.org/\ufffe",
+        "http://[a/b",
+        "_:b1",
+    ]
+    write_link_files(pl.DataFrame({"left": odd, "right": "urn:b", "score": 1.0}), tmp_path)
+    assert len({link.subject for link in pyoxigraph.parse(path=tmp_path / "matches.nt")}) == 4
+    assert list(pyoxigraph.parse(path=tmp_path / "matches.rdf"))

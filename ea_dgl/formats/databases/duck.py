@@ -50,7 +50,7 @@ def _dump(connection: Any, only: tuple[str, ...], limit: int | None, budget: Bud
         for name in budget.chosen(places.keys() - views, views, only)
     }
     for source in sources.values() if limit is None else ():
-        budget.count(source.count("*").fetchone()[0] * len(source.columns))
+        budget.count(source.count("*").fetchall()[0][0] * len(source.columns))
     constraints = connection.sql(
         "SELECT schema_name, table_name, constraint_type, constraint_column_names, "
         "referenced_table, referenced_column_names FROM duckdb_constraints() "

@@ -191,6 +191,12 @@ def _three_columns(profile: Profile, of_attributes: bool) -> Edges | None:
     head, relation, tail = profile.headings
     if not profile[relation].could_be_relation or profile[relation].is_numeric:
         return None
+    heads = len(profile[head].values)
+    if heads < 2 * len(profile[relation].values) and heads == profile.table.rows.n_unique(
+        [head, relation]
+    ):
+        # Each id comes with its own name, as in the result of a join.
+        return None
     if profile[head].variety >= 0.8:
         is_tree = not words.names_a_key(head) and (head, tail) in profile.alike_pairs
         return Edges(head, relation, tail) if is_tree else None

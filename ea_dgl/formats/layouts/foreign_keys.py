@@ -36,7 +36,7 @@ def foreign_keys(name: str, tables: Mapping[str, Keyed]) -> list[ForeignKey]:
     if any(other.profile.table.foreign_keys for other in tables.values()):
         return list(table.foreign_keys)
     targets = {column: _target(name, column, tables) for column in table.headings}
-    return [ForeignKey((column,), target) for column, target in targets.items() if target]
+    return [ForeignKey((column,), own) for column, own in targets.items() if own is not None]
 
 
 def _target(name: str, heading: str, tables: Mapping[str, Keyed]) -> str | None:

@@ -63,7 +63,7 @@ class Column:
     @cached_property
     def is_counter(self) -> bool:
         """Numbers that some system handed out in turn, as in `17` or `rec-17`."""
-        numbers = self.values.str.extract(r"^\D*([0-9]{1,18})\D*$").cast(pl.Int64)
+        numbers = self.values.str.extract(r"^[^\d\s]*([0-9]{1,18})[^\d\s]*$").cast(pl.Int64)
         if numbers.has_nulls() or len(numbers) < 2:
             return False
         low, high = numbers.sort()[[0, -1]]

@@ -102,7 +102,8 @@ def _from_document(document: Any, file: InputFile, of_links: bool) -> list[Table
         if any(values[0].keys() & value.keys() for value in values[1:]):
             items = [{"id": key} | value for key, value in document.items()]
             return [_table(items, file, "JSON by id", of_links)]
-    if lists := dict(_lists_of_rows(document)):
+    is_record = isinstance(document.get("id"), str) and not document.keys() & {"nodes", "data"}
+    if not is_record and (lists := dict(_lists_of_rows(document))):
         tables = {key: _table(items, file, "JSON", of_links) for key, items in lists.items()}
         unread = [key for key in document if not any(path[0] == key for path in tables)]
         note = (f"Keys that were not read: {', '.join(unread[:10])}.",) if unread else ()

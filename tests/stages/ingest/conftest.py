@@ -8,7 +8,9 @@ from ea_dgl.cache.artifact import Workspace
 from ea_dgl.common.digests import digest_folder
 from ea_dgl.data_contracts import AttributeNames, Attributes, Entities, Relations, Triples
 from ea_dgl.formats.graph_files import GraphFiles
+from ea_dgl.formats.input_files import ReadOptions
 from ea_dgl.formats.settings import IngestSettings
+from ea_dgl.pipeline.fetch import input_files
 from ea_dgl.stages.ingest.stage import ingest
 
 
@@ -22,6 +24,14 @@ class Ingested:
     @property
     def digests(self):
         return digest_folder(self.folder)
+
+    @property
+    def reading(self):
+        return self.summary["readings"]["left"]
+
+    @property
+    def notices(self):
+        return " ".join(self.summary["notices"])
 
     @property
     def names(self):
@@ -48,7 +58,7 @@ class Ingested:
 
 @pytest.fixture(scope="session")
 def read(tmp_path_factory):
-    """Ingests a graph given as text, bytes or a path."""
+    """Ingests a graph given as text, bytes or a path, or as several of them by file name."""
     root, numbers = tmp_path_factory.mktemp("ingest"), count()
 
     def saved(content, path):
@@ -57,11 +67,13 @@ def read(tmp_path_factory):
             return path
         return content
 
-    def run(content, name="graph.csv", attributes=None, types=(), **settings):
+    def run(content, name="graph.csv", attributes=None, types=(), options=None, **settings):
         folder = root / str(next(numbers))
         (folder / "out").mkdir(parents=True)
+        several = content if isinstance(content, dict) else {name: content}
+        paths = [saved(own, folder / name) for name, own in several.items()]
         files = GraphFiles(
-            triples=saved(content, folder / name),
+            triples=input_files("left", paths, ReadOptions(**options or {}), folder),
             attributes=saved(attributes, folder / "values.csv"),
             types=types,
         )

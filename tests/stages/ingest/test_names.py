@@ -84,3 +84,20 @@ def test_names_off_hides_them_everywhere(read):
     graph = read("Paris,near,Orly\n", attributes=VALUES, names=False)
     assert set(graph.names.values()) == {None}
     assert graph.values == {("Paris", "nickname", "Paname")}
+
+
+@pytest.mark.parametrize("attribute", ["P102_has_title", "companyName", "p17"])
+def test_names_under_another_attribute_are_found_from_the_data(read, attribute):
+    names = {f"Q{n}": f"{ascii_letters[26 + n]}ora, Lin" for n in range(20)}
+    rows = [f"{id_}\t{attribute}\t{name}\n{id_}\tplace_name\tOslo\n" for id_, name in names.items()]
+    rows += [f"{id_}\tnote\tseen on day {id_}\n" for id_ in names]
+    graph = read("Q0,near,Q1\n", attributes="".join(rows))
+    assert graph.names == names
+    assert graph.reading.endswith(f"named by {attribute}")
+    hidden = read("Q0,near,Q1\n", attributes="".join(rows), names=False)
+    assert {row[1] for row in hidden.values} == {"place_name", "note"}
+
+
+def test_a_side_with_no_names_is_reported(read):
+    assert "No entity of the left graph has a name" in read("Q0,near,Q1\n").notices
+    assert not read("Paris,near,Orly\n").notices

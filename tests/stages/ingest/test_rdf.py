@@ -1,3 +1,4 @@
+import json
 import socket
 from pathlib import Path
 
@@ -162,3 +163,64 @@ def test_blank_nodes_ignore_labels_and_order_and_stay_apart(read, parents, rando
         graphs.append(read("\n".join(random.sample(lines, len(lines))), "g.nt"))
     assert graphs[0].digests == graphs[1].digests
     assert graphs[0].summary["entities"] == 2 * count
+
+
+@pytest.mark.parametrize("ending", ["nt", "ttl"])
+def test_odd_iris_and_language_tags_are_kept_and_counted(read, ending):
+    odd = [f"{EX}{end}" for end in ('"a"', "a b", "a\\b", "100%", "a#b#c", "{a}^")]
+    text = "".join(f'<{iri}> <urn:p> "<x y> \\" @a_b" .\n' for iri in odd)
+    text += '# <not an iri>\n<urn:a> <urn:p> "x"@zh-classical .\n<urn:a> <urn:p> "x"@en_US .\n'
+    graph = read(text, f"dump.{ending}")
+    assert graph.values == {(iri, "urn:p", '<x y> " @a_b') for iri in odd} | {
+        ("urn:a", "urn:p", "x")
+    }
+    assert {row[3] for row in graph.attributes} == {None, "zh-classical", "en-us"}
+    assert "IRIs that RDF does not allow (6)" in graph.notices
+    assert "language tags that RDF does not allow (1)" in graph.notices
+
+
+def test_an_odd_iri_in_xml(read):
+    assert read(XML % (EX + "a b", "<name>Al</name>"), "g.rdf").names == {EX + "a b": "Al"}
+
+
+def test_schema_org_markup_is_read_without_its_context_and_its_things_can_be_matched(read):
+    shop = {"@context": "https://schema.org", "@type": "Store", "name": "Ada's", "rating": 4.5}
+    shop |= {"address": {"@type": "PostalAddress", "postalCode": "0150"}}
+    other = {"@context": "http://schema.org/", "@id": EX + "a b", "name": "Bo's"}
+    for text in (json.dumps([shop, other]), f"{json.dumps(shop)}\n{json.dumps(other)}"):
+        graph = read(text, "shops.json")
+        assert {graph.names[id_] for id_ in graph.linkable} == {"Ada's", "Bo's"}
+        assert EX + "a b" in graph.linkable
+        assert {"4.5", "0150"} < {value for *_, value in graph.values}
+
+
+def test_json_ld_fetches_no_context_and_drops_no_key(read):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/context"
+        for context in (url, {"@import": url}, {"a": {"@id": "urn:a", "@context": url}}):
+            with pytest.raises(InputError, match=r"never fetched|not valid JSON-LD"):
+                read(json.dumps({"@context": context, "@id": "urn:a", "a": {"b": 1}}), "g.jsonld")
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    own = {"@context": {"name": "urn:name"}, "@id": "urn:a", "name": "Al", "age": "7"}
+    assert read(json.dumps(own), "g.json").values == {
+        ("urn:a", "urn:name", "Al"),
+        ("urn:a", "age", "7"),
+    }
+
+
+def test_blank_nodes_of_two_files_are_not_fused(read):
+    graph = read({"a.nt": '_:b <urn:name> "Al" .\n', "b.nt": '_:b <urn:name> "Bo" .\n'})
+    assert sorted(graph.names.values()) == ["Al", "Bo"]
+
+
+def test_names_behind_skos_xl_labels(read):
+    text = f"""@prefix xl: <http://www.w3.org/2008/05/skos-xl#> . @prefix : <{EX}> .
+    :c1 xl:prefLabel :l1 ; xl:altLabel :l2 . :l1 xl:literalForm "Maize"@en ; :made "2001" .
+    :l2 xl:literalForm "Corn"@en . :c2 xl:prefLabel [ xl:literalForm "Rice" ] ."""
+    graph = read(text, "g.ttl")
+    assert {id_: graph.names[id_] for id_ in graph.linkable} == {
+        EX + "c1": "Maize",
+        EX + "c2": "Rice",
+    }

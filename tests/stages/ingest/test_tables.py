@@ -113,8 +113,8 @@ def test_a_wide_table_is_told_from_triples_with_spare_columns(read):
 def test_what_is_left_unread_is_reported(read):
     sheets = workbook([["s", "p", "o", "weight"], ["x1", "r", "x2", 1]], [["other"]])
     assert read(sheets).summary["notices"][:2] == [
-        "Read the sheet 'Sheet1', but not 'Sheet2'. --read sheet=NAME picks another.",
-        "Columns that were not read: weight.",
+        "left: Read the sheet 'Sheet1', but not 'Sheet2'. --read left.sheet=NAME picks another.",
+        "left: Columns that were not read: weight.",
     ]
 
 

@@ -19,14 +19,14 @@ def split(tmp_path_factory):
     root, numbers = tmp_path_factory.mktemp("split"), count()
     store = Store(root / "cache")
 
-    def run(settings=None, fold=None, types=(), **files):
+    def run(settings=None, fold=None, types=(), read=None, **files):
         folder, settings = root / str(next(numbers)), settings or {}
         folder.mkdir()
         for name, content in files.items():
             if isinstance(content, str | bytes):
                 files[name] = folder / name
                 files[name].write_bytes(content.encode() if isinstance(content, str) else content)
-        sources = find_sources(Job(fold=fold, types=types, **files))
+        sources = find_sources(Job(fold=fold, types=types, read=read or {}, **files))
         made = {}
         for side, graph in sources.graphs.items():
             arguments = {"side": side, "files": graph, "settings": pick(IngestSettings, settings)}

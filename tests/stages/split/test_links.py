@@ -1,4 +1,5 @@
 from functools import partial
+from random import Random
 
 import polars as pl
 import pytest
@@ -39,6 +40,14 @@ def run(split):
         "left,right,label\nurn:a1,urn:b1,1\nurn:a2,urn:b2,1\nurn:a1,urn:b3,0\n",
         "left,right,label\nurn:a1,urn:b1,Paris\nurn:a2,urn:b2,No\n",
         f"<urn:a1> {SAME_AS} <urn:b1> .\n<urn:b2> {SAME_AS} <urn:a2> .\n_:a <urn:p> <urn:b3> .",
+        "idAbt,idBuy\n" + lines(1, 2),
+        lines(1, 2, pattern="<urn:a{0}>\t<urn:b{0}>\t0.93") + "<urn:a3>\t<urn:b3>\t0.0\n",
+        "n,shop,catalogue,note\n" + lines(1, 2, pattern="7{0},urn:a{0},urn:b{0},seen {0}"),
+        "left,right,type,match_method\n" + lines(1, 2, pattern="urn:a{0},urn:b{0},City,exact"),
+        '[{"left": "urn:a1", "right": "urn:b1"}, {"left": "urn:a2", "right": "urn:b2"}]',
+        "#curie_map:\n#  A: urn:a\n#  B: urn:b\nsubject_id\tpredicate_id\tobject_id\n"
+        + lines(1, 2, pattern="A:{0}\tskos:exactMatch\tB:{0}")
+        + "A:3\tskos:broadMatch\tB:3\n",
     ],
 )
 def test_link_formats(run, seeds):
@@ -170,3 +179,79 @@ def test_the_parts_never_overlap_whatever_the_order(run, seeds, gold, confirmed,
     assert all(
         made.artifacts[name].digest == turned.artifacts[name].digest for name in made.artifacts
     )
+
+
+@pytest.mark.parametrize(
+    ("heading", "yes", "no"),
+    [
+        ("label", "match", "non-match"),
+        ("label", "1", "-1"),
+        ("is_duplicate", "1.0", "0.0"),
+        ("Gleich?", "Same", "Different"),
+        ("is_different", "no", "yes"),
+        ("predicate", "owl:sameAs", "http://www.w3.org/2002/07/owl#differentFrom"),
+        ("predicate_modifier", "", "Not"),
+        (None, "TRUE", "FALSE"),
+    ],
+)
+def test_non_matches_are_rejected_as_seeds_and_no_gold(run, heading, yes, no):
+    header = f"left,right,{heading}\n" if heading else ""
+    text = header + lines(1, 2, pattern=f"urn:a{{0}},urn:b{{0}},{yes}") + f"urn:a1,urn:b3,{no}\n"
+    made = run(seeds=text)
+    assert (made.training, made.rejected) == (pairs(1, 2), {("urn:a1", "urn:b3")})
+    assert run(gold=text).test == pairs(1, 2)
+
+
+def test_an_answer_outranks_a_non_match(run):
+    made = run(seeds="left,right,match\nurn:a1,urn:b1,no\n", answers="urn:a1,urn:b1,yes\n")
+    assert (made.training, made.rejected) == (pairs(1), set())
+
+
+def test_a_column_that_may_be_a_verdict_is_refused_until_an_option_settles_it(run):
+    text = "left,right,fold\nurn:a1,urn:b1,1\nurn:a2,urn:b2,0\n"
+    with pytest.raises(InputError, match=r"line 3: 'fold' may say.*seeds.ignore=fold"):
+        run(seeds=text)
+    assert run(seeds=text, read={"seeds": {"ignore": "fold"}}).training == pairs(1, 2)
+    assert run(seeds=text, read={"seeds": {"columns": "left,right,fold"}}).training == pairs(1)
+    with pytest.raises(InputError, match="line 2: the answer 'alike' is unclear"):
+        run(seeds="left,right,decision\nurn:a1,urn:b1,alike\nurn:a2,urn:b2,apart\n")
+
+
+def test_an_alignments_relations_and_measures(run):
+    cell = (
+        '<Cell><entity1 resource="urn:a{0}"/><entity2 resource="urn:b{0}"/>'
+        "<relation>{1}</relation><measure>{2}</measure></Cell>"
+    )
+    java = "fr.inrialpes.exmo.align.impl.rel.EquivRelation"
+    said = [(1, "EquivRelation", 1), (2, java, 0.4), (3, "=", 0.0), (4, "%", 1)]
+    made = run(seeds=f"<Alignment>{''.join(cell.format(*own) for own in said)}</Alignment>")
+    assert (made.training, made.rejected) == (pairs(1, 2), pairs(4))
+
+
+def test_an_option_given_twice_reads_both_files(run, tmp_path):
+    files = [tmp_path / "one.csv", tmp_path / "two.csv"]
+    files[0].write_text(lines(1))
+    files[1].write_text("right,left\nurn:b2,urn:a2\n")
+    assert run(seeds=files).training == pairs(1, 2)
+    files[1].write_text("urn:a1,urn:b2\n")
+    with pytest.raises(InputError, match=r"line 1 of two\.csv: .* on line 1 of one\.csv"):
+        run(seeds=files)
+
+
+@pytest.mark.parametrize("evidence", ["values", "edges"])
+def test_seeds_that_the_data_supports_only_when_swapped_are_refused(split, evidence):
+    random = Random(0)
+    partners = random.sample(range(60), 60)
+    edges = [random.sample(range(60), 2) for _ in range(200)]
+
+    def side(ids):
+        if evidence == "edges":
+            return "".join(f"{ids[head]},near,{ids[tail]}\n" for head, tail in edges)
+        return "id,name\n" + "".join(f"{id_},Mr Name{at}\n" for at, id_ in enumerate(ids))
+
+    graphs = {"left": side(range(60)), "right": side(partners)}
+    swapped = "".join(f"{partners[at]},{at}\n" for at in range(40))
+    with pytest.raises(InputError, match=r"contradicts these seeds.*look swapped"):
+        split(**graphs, seeds=swapped)
+    made = split(**graphs, seeds=swapped, read={"seeds": {"columns": "2,1"}})
+    assert made.training == {(str(at), str(partners[at])) for at in range(40)}
