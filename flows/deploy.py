@@ -71,7 +71,7 @@ def _add_pool(client: SyncPrefectClient, pool: str) -> None:
 
 
 def _renew(client: SyncPrefectClient, known: DeploymentResponse, entry: dict[str, Any]) -> None:
-    form = form_of(resolve_name(entry["entrypoint"]))
+    form = form_of(resolve_name(entry["entrypoint"]), entry["description"])
     changes = {"entrypoint": entry["entrypoint"], "parameter_openapi_schema": form}
     if known.version != entry["version"]:
         changes["version"] = entry["version"]

@@ -13,28 +13,33 @@ Schema: TypeAlias = dict[str, Any]
 # Optional in Python, but a worker's run has nowhere else to put its result.
 _ALSO_REQUIRED = {"Job": ["out"]}
 _NEXT_TO_REQUIRED = ("right", "out")
-_NOTES = {("Job", "right"): "Required unless Left is a benchmark folder."}
 
 
-def form_of(flow: Flow[..., Any]) -> Schema:
+def form_of(flow: Flow[..., Any], description: str) -> Schema:
+    """The form's page does not show the deployment's `description`, so a field does."""
+    notes = {
+        "right": "Required unless Left is a benchmark folder.",
+        "device": f"This deployment: {description}",
+    }
     schema: Schema = parameter_schema(flow).model_dump_for_openapi()
     for name, group in {"": schema, **schema.get("definitions", {})}.items():
         if "properties" in group:
-            _arrange(name, group)
+            _arrange(group, _ALSO_REQUIRED.get(name, []), notes)
     return schema
 
 
-def _arrange(group_name: str, group: Schema) -> None:
+def _arrange(group: Schema, also_required: list[str], notes: dict[str, str]) -> None:
     fields = group["properties"]
-    required = group["required"] = group.get("required", []) + _ALSO_REQUIRED.get(group_name, [])
-    first = [name for name in fields if name in required or name in _NEXT_TO_REQUIRED]
+    required = group["required"] = group.get("required", []) + also_required
+    # A group with no required field, such as how to read each input, stays in its order.
+    first = [name for name in fields if required and name in (*required, *_NEXT_TO_REQUIRED)]
     for position, name in enumerate(dict.fromkeys([*first, *fields])):
         field = _with_choices(name, _without_none(fields[name]), required=name in required)
         title = name.replace("_", " ").capitalize()
         # The UI itself marks only what is optional.
         field["title"] = f"{title} (Required)" if name in required else title
-        if note := _NOTES.get((group_name, name)):
-            field["description"] += f" {note}"
+        if required and name in notes:
+            field["description"] += f" {notes[name]}"
         fields[name] = field | {"position": position}
 
 
@@ -62,10 +67,20 @@ def _with_choices(name: str, field: Schema, *, required: bool) -> Schema:
         tabs = {"Choose": kind | {"enum": names}, "Type": kind}
     elif "enum" in field and unset:
         tabs = {"Choose": kind}
+    elif field.get("type") == "boolean" and unset:
+        # A switch would show "not given" as "no".
+        tabs = unset | {"Yes": kind | {"const": True}, "No": kind | {"const": False}}
+    elif "$ref" in field and not required:
+        # A group of rarely used fields. Tabs are the UI's only way to fold it away.
+        folded = {"Default": {"type": "object", "const": {}}, "Change": {"$ref": field["$ref"]}}
+        return _except(field, "$ref", "default") | _tabs(folded)
     else:
         return field
-    choices = [{**tab, "title": title} for title, tab in (tabs | unset).items()]
-    return _except(field, *kind) | {"anyOf": choices}
+    return _except(field, *kind) | _tabs(tabs | unset)
+
+
+def _tabs(by_title: dict[str, Any]) -> Schema:
+    return {"anyOf": [{**tab, "title": title} for title, tab in by_title.items()]}
 
 
 def _except(schema: Schema, *keys: str) -> Schema:

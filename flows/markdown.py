@@ -9,8 +9,8 @@ from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
 
-# The longest word, in characters, that fits a third of the page and the whole of it.
-_CELL, _LINE = 44, 96
+# The longest word, in characters, that fits a table's cell and a line. The page is 580 px wide.
+_CELL, _LINE = 26, 56
 
 
 def heading(text: str) -> str:

@@ -103,7 +103,8 @@ def edit_watchdog(server, **trigger):
 
 def test_runs_that_die_while_pending_free_the_gpu_queue(server, submit, ended):
     """Each is left as a worker leaves it that dies after taking it."""
-    unseen = submit("rerun-gpu", Pending(), run="/out", stage="align")
+    # The automation knows no state of this name, as if the server had lost the event.
+    unseen = submit("rerun-gpu", Pending(name="Unheard"), run="/out", stage="align")
     edit_watchdog(server, within=10)
     try:
         watched = submit("rerun-gpu", Pending(), run="/out", stage="align")

@@ -52,8 +52,8 @@ def test_the_ui_tells_the_story_and_reruns_a_stage_from_its_form(
     assert cell.inner_text().splitlines()[0].endswith(MARKUP)
     assert page.locator("td :not(br)").count() == 0
     assert "0123456789abcdef" * 8 in cell.text_content()
-    table = page.get_by_role("table").first.bounding_box()
-    assert table["x"] + table["width"] <= page.viewport_size["width"]
+    table = page.get_by_role("table").first
+    assert table.evaluate("table => table.offsetWidth <= table.parentElement.offsetWidth")
 
     page.goto(f"/v2/artifacts/artifact/{artifacts(run)['ea-dgl-curves'].id}")
     page.wait_for_function("document.querySelector('img[src^=\"data:image/svg\"]')?.naturalWidth")
@@ -66,6 +66,7 @@ def test_the_ui_tells_the_story_and_reruns_a_stage_from_its_form(
     open_form("align")
     labels = page.locator("fieldset label").all_inner_texts()
     assert labels[:3] == ["Left (Required)", "Right (Optional)", "Out (Required)"]
+    page.get_by_text("For the GPU, use align-gpu.").wait_for()
     page.get_by_role("button").filter(has_text="pairgraph").click()
     page.get_by_role("option").first.wait_for()
     assert page.get_by_role("option").all_inner_texts() == model_names()
