@@ -59,6 +59,7 @@ def _with_choices(name: str, field: Schema, *, required: bool) -> Schema:
     a name can also be typed."""
     unset = {} if required or "default" in field else {"Default": {"type": "null"}}
     kind = _except(field, "description", "default")
+    tabs: dict[str, Any]
     if name == "models":
         tabs = {"Choose": kind | {"items": {"type": "string", "enum": ["all", *model_names()]}}}
         tabs["Type"] = kind

@@ -7,17 +7,19 @@ from httpx import HTTPError
 from prefect import State, get_client
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
-from prefect.client.schemas.objects import FlowRun, StateType
+from prefect.client.schemas.objects import FlowRun, StateType, TaskRun
 from prefect.events.actions import ChangeFlowRunState
 from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
 from prefect.exceptions import ObjectNotFound
 from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
-from prefect.states import Cancelled, Crashed
+from prefect.states import Cancelled, Completed, Crashed, Failed
 
 FLOW_PREFIX = "ea-dgl-"
 WATCHDOG = "ea-dgl: crash runs that fall silent"
 # Prefect sends a heartbeat every three minutes.
 _SILENCE = timedelta(minutes=10)
+# A task's end may be recorded after its run's.
+REPORT_DELAY = timedelta(minutes=2)
 _FELL_SILENT = "Its process fell silent. Retry it to resume."
 # A run takes its place in the queue at Pending, long before its first heartbeat.
 _SIGNS_OF_LIFE = {
@@ -73,7 +75,8 @@ def crash_run(client: SyncPrefectClient, run: FlowRun, message: str) -> None:
 
 
 def end_interrupted_tasks() -> None:
-    """Only a task's own process reports its state, so a killed one reports no end."""
+    """Only a task's own process reports its state, so a killed one reports no end. What it
+    reports while the server is away is lost."""
     unfinished = {"state": {"type": {"any_": ["SCHEDULED", "PENDING", "RUNNING"]}}}
     with (
         suppress(HTTPError, ObjectNotFound),
@@ -86,13 +89,18 @@ def end_interrupted_tasks() -> None:
         run_ids = {task.flow_run_id for task in tasks if task.flow_run_id}
         runs = {run_id: client.read_flow_run(run_id) for run_id in run_ids}
         for task in tasks:
-            if not (task.flow_run_id and (run := runs[task.flow_run_id])):
-                continue
-            retried = 0 < task.flow_run_run_count < run.run_count
-            if retried or run.state_type == StateType.CRASHED:
-                ended: State[None] = Crashed(message="Its process ended before it did.")
-            elif run.state_type == StateType.CANCELLED:
-                ended = Cancelled(message="The run was cancelled.")
-            else:
-                continue
-            client.set_task_run_state(task.id, ended, force=True)
+            if task.flow_run_id and (ended := _end_of(task, runs[task.flow_run_id])):
+                client.set_task_run_state(task.id, ended, force=True)
+
+
+def _end_of(task: TaskRun, run: FlowRun) -> State[None] | None:
+    """None while the task may still report its own."""
+    retried = 0 < task.flow_run_run_count < run.run_count
+    if retried or run.state_type == StateType.CRASHED:
+        return Crashed(message="Its process ended before it did.")
+    if run.state_type == StateType.CANCELLED:
+        return Cancelled(message="The run was cancelled.")
+    if run.end_time and datetime.now(UTC) - run.end_time > REPORT_DELAY:
+        like_the_run = Completed if run.state_type == StateType.COMPLETED else Failed
+        return like_the_run(message="Its own end did not reach the server.")
+    return None

@@ -3,16 +3,19 @@ import re
 import resource
 import weakref
 from collections import Counter
+from datetime import timedelta
+from uuid import UUID
 
 import psutil
 import pytest
-from prefect.states import Cancelling
+from prefect.states import Cancelling, Completed, Running
 
 from ea_dgl import InputError
 from ea_dgl.cache.store import InputChangedError
 from ea_dgl.cli.execute import execute
 from ea_dgl.common.digests import digest_folder
-from ea_dgl.flows import progress, stages
+from ea_dgl.flows import leftovers, progress, stages
+from ea_dgl.flows.align import align
 from ea_dgl.pipeline.job import STAGE_NAMES, make_job
 from ea_dgl.pipeline.run import Run, run_in_process
 
@@ -107,6 +110,23 @@ def test_bad_input_fails_at_once_with_its_message(
     assert last_run().state.message == str(caught.value)
     wait_for(lambda: str(caught.value) in logs(last_run()))
     assert not any("Traceback" in line for line in logs(last_run()))
+
+
+def test_a_task_whose_end_was_lost_ends_as_its_run_did(server, monkeypatch):
+    run = server.create_flow_run(align, state=Running())
+    request = {"flow_run_id": str(run.id), "task_key": "train", "dynamic_key": "0"}
+    lost = UUID(server.request("POST", "/task_runs/", json=request).json()["id"])
+    server.set_task_run_state(lost, Running())
+
+    def swept():
+        leftovers.end_interrupted_tasks()
+        return server.read_task_run(lost).state_name
+
+    assert swept() == "Running"
+    server.set_flow_run_state(run.id, Completed())
+    assert swept() == "Running"
+    monkeypatch.setattr(leftovers, "REPORT_DELAY", timedelta(0))
+    assert swept() == "Completed"
 
 
 def test_a_full_disk_in_any_stage_is_named_and_leaves_no_half_result(options):

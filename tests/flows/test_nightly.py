@@ -31,7 +31,8 @@ def test_a_scheduled_run_of_unchanged_inputs_is_all_cached(
         runs = server.read_flow_runs(
             deployment_filter=DeploymentFilter(id={"any_": [deployment.id]})
         )
-        return next((run for run in runs if not run.state.is_scheduled()), None)
+        due = (run for run in runs if run.auto_scheduled and not run.state.is_scheduled())
+        return next(due, None)
 
     often = IntervalSchedule(interval=timedelta(seconds=15))
     server.update_deployment_schedule(deployment.id, schedule.id, schedule=often)
@@ -39,7 +40,6 @@ def test_a_scheduled_run_of_unchanged_inputs_is_all_cached(
         run = wait_for(started)
     finally:
         server.update_deployment_schedule(deployment.id, schedule.id, active=False)
-    assert run.auto_scheduled
     assert ended(run).is_completed()
     assert server.read_flow_run(run.id).name == "nightly left.tsv + right.tsv (pairgraph)"
     assert task_states(run, 9) == dict.fromkeys([*STAGE_NAMES, "publish"], "Cached")
