@@ -19,6 +19,12 @@ def indexes_of(texts: pl.Series, distinct: pl.Series) -> pl.Series:
     return found["index"].cast(pl.Int32).alias(texts.name)
 
 
+def rows_with_ids(vocabulary: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    """A row for each of a few ids, of nulls if it is unknown."""
+    found = vocabulary.filter(pl.col("id").is_in(ids.implode()))
+    return found.select(pl.all().gather(indexes_of(ids, found["id"])))
+
+
 def with_ids(table: pl.DataFrame, **ids: pl.Series) -> pl.DataFrame:
     """Each named column of indexes, replaced by those ids."""
     return table.with_columns(**{name: texts.gather(table[name]) for name, texts in ids.items()})

@@ -6,6 +6,7 @@ from pathlib import Path
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
+from ea_dgl.common.digests import digest_file
 from ea_dgl.common.errors import InputError
 from ea_dgl.formats.input_files import InputFile, InputFiles
 from ea_dgl.pipeline.record import RunRecord
@@ -26,13 +27,16 @@ def bind_answers(
     if not (given or saved.exists() or (out / REVIEW_FILE).exists()):
         return None
     with OutputFolder(out) as folder:
-        given, shown = _new_answers(out, given)
+        given, review = _new_answers(out, given)
         if not (given or saved.exists()):
             return None
-        files = {"saved": saved if saved.exists() else None, "given": given, "shown": shown}
+        files = {"saved": saved if saved.exists() else None, "given": given, "review": review}
         recipe = Recipe("split", "ea_dgl.stages.split.answers:join_answers", arguments | files)
         artifact, cached = store.obtain(recipe, rebuild=rebuild)
-        if given and "all.csv" in artifact.manifest.files:
+        joined = artifact.manifest.files.get("all.csv")
+        if joined is None:
+            saved.unlink(missing_ok=True)
+        elif not saved.exists() or digest_file(saved) != joined:
             folder.put(Path(SAVED_ANSWERS), (artifact.folder / "all.csv").read_bytes())
     return artifact, cached
 
@@ -46,8 +50,8 @@ def has_unsaved_answers(record: RunRecord) -> bool:
     return record.job.answers is not None and "answers" not in record.summaries
 
 
-def _new_answers(out: Path, given: InputFiles) -> tuple[InputFiles, Path | None]:
-    """The files with new answers and, if one is the folder's review file, that as published."""
+def _new_answers(out: Path, given: InputFiles) -> tuple[InputFiles, tuple[Path, Path] | None]:
+    """The files with new answers and, if one is the review file, that as published and as it is."""
     path = out / REVIEW_FILE
     if not path.is_file() or (given and path.resolve() not in {f.path.resolve() for f in given}):
         return given, None
@@ -59,5 +63,5 @@ def _new_answers(out: Path, given: InputFiles) -> tuple[InputFiles, Path | None]
         if given or not last.intact_files([REVIEW_FILE]):
             # Answers typed into the review file count, even if the run does not name it.
             given = review
-            return review, last.artifact("alignment").folder / REVIEW_FILE
+            return review, (last.artifact("alignment").folder / REVIEW_FILE, path)
     return given, None

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from ea_dgl.common.errors import InputError
+from ea_dgl.common.ids import rows_with_ids
 from ea_dgl.common.settings import OTHER, SIDES, Side
 from ea_dgl.data_contracts import AllLinks
 from ea_dgl.data_contracts.changes import Changes
@@ -36,6 +37,10 @@ class ShownResult:
         self._out = out
         self._explainer = Explainer(self.record.artifact)
         self.graphs = self._explainer.run.graphs
+
+    @property
+    def entities(self) -> dict[Side, pl.DataFrame]:
+        return {side: graph.entities for side, graph in self.graphs.items()}
 
     @cached_property
     def review_rows(self) -> pl.DataFrame:
@@ -70,7 +75,7 @@ class ShownResult:
     def labelled(self, pairs: pl.DataFrame) -> list[Json]:
         rows = pairs.to_dicts()
         for side, graph in self.graphs.items():
-            labels = graph.labels(graph.indexes(pairs[side]))
+            labels = graph.labels(rows_with_ids(graph.entities, pairs[side])["index"])
             for row, label in zip(rows, labels, strict=True):
                 row[side] = _entity(Entity(row[side], label))
         return rows

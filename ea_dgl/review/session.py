@@ -13,7 +13,7 @@ from ea_dgl.pipeline.answers import SAVED_ANSWERS
 from ea_dgl.pipeline.history import output_folder_of
 from ea_dgl.pipeline.job import StageName
 from ea_dgl.pipeline.record import RECORD_FILE
-from ea_dgl.results.answers import SCHEMA, answers_csv, load_answers, updated
+from ea_dgl.results.answers import ANSWER, answers_csv, fit, load_answers, named, updated
 from ea_dgl.results.publish.folder import OutputFolder
 from ea_dgl.review.result import Json, ShownResult
 
@@ -49,28 +49,26 @@ class Session:
             return self._result
 
     def answers(self) -> Json:
-        """The saved answers, and on how many pairs the result does not yet follow them."""
+        """The answers that fit the graphs, and on how many pairs the result lags behind them."""
         saved, result = load_answers(self.out / SAVED_ANSWERS), self.result
         shown = result.review_rows.drop_nulls("answer")
         applied = set(shown.select(pl.col("answer") == "yes", *SIDES).rows())
-        displaced = {row for edit in self._edits for row in edit.displaced.rows()}
-        usable = saved.filter(
-            pl.lit(graph.indexes(saved[side])).is_not_null()
-            for side, graph in result.graphs.items()
-        )
-        added, withdrawn = set(usable.rows()) - applied, (applied & displaced) - set(saved.rows())
+        displaced = {row for edit in self._edits for row in edit.displaced[ANSWER].rows()}
+        usable = saved.filter(fit(saved, result.entities))[ANSWER]
+        added, withdrawn = set(usable.rows()) - applied, (applied & displaced) - set(usable.rows())
         pending = {tuple(pair) for _, *pair in added | withdrawn}
-        return {"answers": result.labelled(saved), "pending": len(pending)}
+        return {"answers": result.labelled(usable), "pending": len(pending)}
 
     def answer(self, left: str, right: str, answer: bool | None) -> None:
         """None withdraws the pair's answer."""
-        pair = pl.DataFrame([(answer, left, right)], SCHEMA, orient="row")
+        pair = pl.DataFrame([(answer, left, right)], ANSWER, orient="row")
+        pair = named(pair.cast({"answer": pl.Boolean}), self.result.entities)
         if answer is not None:
             # Refuses an unknown id.
             self.result.index("left", left)
             self.result.index("right", right)
         with self._lock:
-            self._edits.append(_Edit(pair, self._save(pair, pair.drop_nulls())))
+            self._edits.append(_Edit(pair, self._save(pair, pair.drop_nulls("answer"))))
 
     def undo(self) -> Json | None:
         """Takes back the last answer, and gives its pair."""
@@ -112,14 +110,13 @@ class Session:
         """Puts `answers` in place of the pair's, and gives those that had to go."""
         result, path = self.result, self.out / SAVED_ANSWERS
         many_to_one = result.record.plan.stage_settings["many_to_one"]
-        entities = {side: graph.entities for side, graph in result.graphs.items()}
         with OutputFolder(self.out) as folder:
             before = load_answers(path)
             after = updated(
                 before.join(pair, on=SIDES, how="anti"), answers, many_to_one=many_to_one
             )
             if len(after):
-                folder.put(Path(SAVED_ANSWERS), answers_csv(after, entities))
+                folder.put(Path(SAVED_ANSWERS), answers_csv(after))
             else:
                 path.unlink(missing_ok=True)
         return before.join(after.join(pair, on=SIDES, how="anti"), on=SIDES, how="anti")

@@ -9,6 +9,7 @@ from ea_dgl.data_contracts import AllLinks
 from ea_dgl.pipeline.job import STAGE_NAMES, make_job
 from ea_dgl.pipeline.rerun import rerun_job
 from ea_dgl.pipeline.run import Run, run_in_process
+from ea_dgl.results.answers import SCHEMA, fit, load_answers
 
 
 @pytest.fixture
@@ -99,8 +100,55 @@ def test_an_answer_outlasts_a_missing_entity(options, pairs, out):
     saved = out / "saved_answers.csv"
     saved.write_text("answer,left,right\nno,gone,R1\nno,away,R2\n")
     result = ea_dgl.align(**options, answers=answering(("no", pairs[0])))
-    assert "Skipped saved answers that name a missing entity (2)." in result.notices
+    assert "other things (2): away = R2; gone = R1." in " ".join(result.notices)
     assert answers_in(saved).keys() == {("gone", "R1"), ("away", "R2"), pairs[0]}
+
+
+def test_blanking_an_answer_in_the_review_file_withdraws_it_and_deleting_does_not(
+    options, pairs, out
+):
+    blanked, deleted = pairs[:2]
+    ea_dgl.align(**options, answers=answering(("no", blanked), ("no", deleted)))
+    rows = pl.read_csv(out / "review.csv").remove(left=deleted[0])
+    rows.with_columns(answer=None).write_csv(out / "review.csv")
+    ea_dgl.align(**options)
+    assert answers_in(out / "saved_answers.csv") == {deleted: "no"}
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "fits"),
+    [
+        (["Acme", "Bolt"], ["Acme Ltd"], True),
+        (["Zenith", "Bolt"], ["Acme Ltd"], True),
+        (["ACME", "Bolt"], ["Ltd, Acme"], True),
+        ([None, None], [None], True),
+        (["Paris", "Rome"], ["Lyon"], False),
+        (["Bolt", "Acme"], ["Acme Ltd"], False),
+    ],
+)
+def test_an_answer_outlasts_a_renaming_but_not_an_id_that_stands_for_another(left, right, fits):
+    saved = pl.DataFrame([(True, "0", "0", "Acme", "Acme Ltd")], SCHEMA, orient="row")
+    entities = {
+        side: pl.DataFrame({"name": names}, {"name": str}).with_row_index("id").cast(pl.String)
+        for side, names in (("left", left), ("right", right))
+    }
+    assert fit(saved, entities).to_list() == [fits]
+
+
+def test_answers_do_not_bind_other_graphs_with_the_same_ids(options, pairs, out):
+    saved = out / "saved_answers.csv"
+    ea_dgl.align(**options, answers=answering(*(("no", pair) for pair in pairs[:9])))
+    pl.read_csv(saved).with_columns(left_name=pl.lit("1"), right_name=pl.lit("2")).write_csv(saved)
+    result = ea_dgl.align(**options)
+    names = result.matches.drop_nulls().select("left", "right").rows()
+    assert set(pairs[:9]) & set(names)
+    assert pl.read_csv(saved)["left_name"].cast(str).eq("1").any()
+
+
+@pytest.mark.parametrize("content", ["", "\n", "answer,left,right,left_name,right_name\n"])
+def test_an_emptied_file_holds_no_answers(tmp_path, content):
+    (tmp_path / "saved_answers.csv").write_text(content)
+    assert load_answers(tmp_path / "saved_answers.csv").is_empty()
 
 
 def test_a_fault_in_the_saved_answers_names_their_file_and_line(options, pairs, out):

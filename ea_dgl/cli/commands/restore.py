@@ -24,4 +24,6 @@ def restore(
 
     record = restoring.restore(result, max_loss)
     print(f"Restored the result of {record.started:%Y-%m-%d %H:%M:%S} UTC.")
+    for name, copy in record.kept.items():
+        print(f"Your {name} is kept as {copy}.")
     print(*output_lines(record), sep="\n")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ea_dgl.common.ids import indexes_of, with_ids
+from ea_dgl.common.ids import with_ids
 from ea_dgl.data_contracts import AttributeNames, Attributes, Contract, Entities, Relations, Triples
 from ea_dgl.results.explain.parts import Entity
 from ea_dgl.results.wording import short_id, visible
@@ -45,11 +45,6 @@ class GraphTables:
     def entity(self, index: int) -> Entity:
         id_, name = self.entities["id"][index], self.entities["name"][index]
         return Entity(id_, name, None if name else self.labels(pl.Series([index]))[0])
-
-    def indexes(self, ids: pl.Series) -> pl.Series:
-        """Null for an unknown id. For a few ids, this is quicker than a join with all."""
-        found = self.entities.filter(pl.col("id").is_in(ids.implode()))
-        return found["index"].gather(indexes_of(ids, found["id"]))
 
     def labels(self, indexes: pl.Series) -> pl.Series:
         """The names. Where there is none and the id says nothing, the most telling facts."""
