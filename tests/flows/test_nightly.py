@@ -13,6 +13,7 @@ from ea_dgl import InputError
 from ea_dgl.cli.app import app
 from ea_dgl.flows.client import call_flow
 from ea_dgl.flows.nightly import nightly
+from ea_dgl.flows.rerun import rerun
 from ea_dgl.flows.schedule import Schedule
 from ea_dgl.pipeline.job import STAGE_NAMES
 
@@ -57,6 +58,9 @@ def test_a_run_that_loses_links_fails_saying_so_and_the_cache_is_pruned(
     assert last_run().state.is_failed()
     assert last_run().state.message.startswith("Not published: this result loses")
     assert "Surest links that vanished" in artifacts(last_run())["ea-dgl-changes"].data
+    (withheld,) = (first.job.out / "history").glob("*-withheld")
+    with pytest.raises(InputError, match="Not published"):
+        call_flow(rerun, run=str(withheld), stage="report")
     assert ea_dgl.load(first.job.out).record == first
     earlier_links = first.artifact("alignment").folder
 
