@@ -124,7 +124,7 @@ def test_awkward_values_stay_inside_the_picture(values):
 
 def test_a_small_part_of_a_stack_can_be_seen():
     _, wrong = bars(bar_chart(["x"], {"correct": [100_000], "wrong": [1]}, stacked=True))
-    assert wrong["height"] > 3
+    assert wrong["height"] > 2
 
 
 def test_equal_lines_show_through_each_other():

@@ -10,7 +10,7 @@ from ea_dgl.results.charts.canvas import LETTERS_ACROSS, options, stroke, to_svg
 from ea_dgl.results.wording import visible
 
 _MOST_MARKERS, _MOST_POINTS = 25, 200
-_LEAST_SHARE = 0.025
+_LEAST_SHARE = 0.015
 
 
 def line_chart(
@@ -66,7 +66,7 @@ def bar_chart(
     stacked: bool = False,
 ) -> str:
     """For each label, one bar of each series: side by side, or `stacked` under their total.
-    NaN draws no bar. In a stack, a part too small to see is drawn larger."""
+    NaN draws no bar. In a stack, an upper part too small to see is drawn larger."""
     every = max(math.ceil(5 * len(labels) / LETTERS_ACROSS), 1)
     chart = (pygal.StackedBar if stacked else pygal.Bar)(
         range=y_range,
@@ -81,8 +81,8 @@ def bar_chart(
     chart.config.style.stroke_opacity = 0
     sums = [sum(filter(math.isfinite, column)) for column in zip(*series.values(), strict=True)]
     totals = list(map(_number, sums))
-    least = _LEAST_SHARE * max(sums, default=0) if stacked else 0
     for position, (name, values) in enumerate(series.items(), start=1):
+        least = _LEAST_SHARE * max(sums, default=0) if stacked and position > 1 else 0
         is_top = position == len(series)
         bars = [
             {

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ea_dgl.results.explain.parts import Entity, Line, Rival
-from ea_dgl.results.wording import score_text
+from ea_dgl.results.wording import score_text, visible
 
 
 def as_text(drawn: RenderableType) -> str:
@@ -47,7 +47,7 @@ def evidence_table(supporting: tuple[list[Line], int], against: tuple[list[Line]
     table.add_column("Right", overflow="fold")
     for title, (lines, more), colour in (("for", supporting, "green"), ("against", against, "red")):
         for line in lines:
-            facts = (Text(" ".join(fact or "-")) for fact in (line.left, line.right))
+            facts = (Text(visible(" ".join(fact or "-"), 200)) for fact in (line.left, line.right))
             table.add_row(Text(f"{line.weight:+.1f}", style=colour), Text(line.finding), *facts)
         if more or not lines:
             rest = f"{more:,} more" if more else "nothing"

@@ -36,7 +36,7 @@ def _threshold_charts(choices: pl.DataFrame, wanted: int, probabilities: bool) -
         line_chart(
             {name: by_score.select("threshold", column).rows() for column, name in names.items()},
             title="Precision and recall by threshold",
-            x_label=f"least score of a link ({len(score):,} judged at the lowest)",
+            x_label=f"least score, of {len(score):,} judged pairs",
         ),
         line_chart(
             {"as the threshold falls": by_recall.select("recall", "precision").rows()},
