@@ -1,26 +1,41 @@
 """How fast `ingest` is, and how its time grows with the input.
 
-    python benchmarks/ingest.py [--triples 2000000]
+    python benchmarks/ingest.py [--triples 2000000] [--rows 500000] [--database URL]
 
 Each time covers the whole stage: reading, naming, numbering, the contracts and the Parquet files.
 The baseline is the library's own parse of the same file into Python, with nothing else done.
+A record has an id and four values, of which a database's last is a foreign key. `--database` is a
+PostgreSQL database in which two tables may be made and dropped; its times include the copy.
 """
 
 import argparse
+import sqlite3
+import subprocess
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+import duckdb
 import numpy as np
 import polars as pl
+import psycopg
 import pyoxigraph
 
 from ea_dgl.cache.artifact import Workspace
 from ea_dgl.formats.graph_files import GraphFiles
+from ea_dgl.formats.graphs import read_graph
+from ea_dgl.formats.input_files import ReadOptions
+from ea_dgl.formats.locations import Location, location
 from ea_dgl.formats.settings import IngestSettings
+from ea_dgl.pipeline.fetch import input_files
 from ea_dgl.stages.ingest.stage import ingest
+
+TOWNS = 1000
 
 
 def write_graph(path: Path, count: int) -> None:
@@ -46,6 +61,84 @@ def write_graph(path: Path, count: int) -> None:
     table.select(line).write_csv(path, include_header=False, quote_style="never")
 
 
+def records(count: int) -> pl.DataFrame:
+    numbers = pl.DataFrame({"n": np.random.default_rng(0).permutation(count)})
+    n = pl.col("n")
+    return numbers.select(
+        id=n,
+        name=pl.format("Person {} of {}", n % 9973, n // 9973),
+        born=(n % 20_000).cast(pl.Date).cast(pl.String),
+        phone=pl.format("555-{}", n * 7919 % 10**7),
+        town=n % TOWNS,
+    )
+
+
+def fill(connection: Any, table: pl.DataFrame) -> None:
+    connection.execute("CREATE TABLE bench_towns (id INTEGER PRIMARY KEY, name TEXT)")
+    connection.execute(
+        "CREATE TABLE bench_people (id INTEGER PRIMARY KEY, name TEXT, born DATE, phone TEXT, "
+        "town INTEGER REFERENCES bench_towns (id))"
+    )
+    towns = ", ".join(f"({number}, 'Town {number}')" for number in range(TOWNS))
+    connection.execute(f"INSERT INTO bench_towns VALUES {towns}")
+    for part in table.iter_slices(5000):
+        connection.execute(f"INSERT INTO bench_people VALUES {str(part.rows())[1:-1]}")
+    connection.commit()
+
+
+def record_sources(
+    folder: Path, count: int, url: str | None
+) -> Iterator[tuple[str, int, Location]]:
+    table = records(count)
+    for label, name, write in [
+        ("CSV", "r.csv", table.write_csv),
+        ("Parquet", "r.parquet", table.write_parquet),
+        ("JSON Lines", "r.jsonl", table.write_ndjson),
+    ]:
+        write(folder / name)
+        yield label, count, folder / name
+    table.head(count // 10).write_excel(folder / "r.xlsx")
+    yield "Workbook", count // 10, folder / "r.xlsx"
+    for label, connect in [("SQLite", sqlite3.connect), ("DuckDB", duckdb.connect)]:
+        with closing(connect(folder / f"{label}.db")) as connection:
+            fill(connection, table)
+        yield label, count, folder / f"{label}.db"
+    if url:
+        with psycopg.connect(url) as connection:
+            fill(connection, table)
+            try:
+                yield "PostgreSQL", count, location(url)
+            finally:
+                connection.execute("DROP TABLE bench_people, bench_towns")
+
+
+def time_records(folder: Path, count: int, url: str | None) -> None:
+    print(
+        "\n| Format | Records | Read, rows a second | Whole stage, rows a second | `inspect`, s |"
+    )
+    print("|---|--:|--:|--:|--:|")
+    for label, rows, place in record_sources(folder, count, url):
+
+        def files(place: Location = place) -> GraphFiles:
+            return GraphFiles(triples=input_files("left", [place], ReadOptions(), folder))
+
+        work = Workspace(folder, folder)
+        reading, _ = best_of_three(lambda: read_graph(files(), IngestSettings()))
+        whole, _ = best_of_three(lambda: ingest(work, "left", files(), IngestSettings()))  # noqa: B023
+        command = [
+            sys.executable,
+            "-m",
+            "ea_dgl",
+            "inspect",
+            url if label == "PostgreSQL" else place,
+        ]
+        shown, _ = best_of_three(partial(subprocess.run, command, check=True, capture_output=True))
+        print(
+            f"| {label} | {rows:,} | {rows / reading:,.0f} | {rows / whole:,.0f} | {shown:.2f} |",
+            flush=True,
+        )
+
+
 def parse_only(path: Path) -> object:
     if path.suffix == ".tsv":
         return pl.read_csv(path, separator="\t", has_header=False, infer_schema=False)
@@ -67,7 +160,10 @@ def best_of_three(work: Callable[[], object]) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--triples", type=int, default=2_000_000, help="the larger size")
-    largest = parser.parse_args().triples
+    parser.add_argument("--rows", type=int, default=500_000, help="records in each table")
+    parser.add_argument("--database", metavar="URL", help="a PostgreSQL database to write to")
+    arguments = parser.parse_args()
+    largest = arguments.triples
     print("| Format | Triples | Seconds | CPU seconds | Triples a second | Growth | To baseline |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     with TemporaryDirectory() as name:
@@ -87,6 +183,7 @@ def main() -> None:
                     flush=True,
                 )
                 before = wall
+        time_records(folder, arguments.rows, arguments.database)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def self_contained(content: bytes, file: InputFile, vocabulary: str) -> bytes:
         own = {hidden(key): item for key, item in own.items()}
         for key in own.keys() & {"@id", "id", "@type"}:
             if isinstance(own[key], str):
-                own[key] = re.sub("^_:", f"_:{labels}", hidden(own[key]))
+                own[key] = re.sub("^_:", f"_:{labels}", hidden(own[key].strip()))
             elif isinstance(own[key], int) and key != "@type":
                 own[key] = str(own[key])
         return {"@context": context(value["@context"])} | own if "@context" in value else own

@@ -78,7 +78,7 @@ def answers_in(table: Table, heading: str) -> pl.Series:
     if len(unclear := table.rows.filter(said.is_null() & cells.is_not_null())):
         raise table.fault(
             f"the answer {unclear[heading][0]!r} is unclear. Write yes, no or nothing. If the "
-            f"column {heading!r} is no answer, give {_ignoring(table, heading)}.",
+            f"column {heading!r} is no answer, give {table.option('ignore', [heading])}.",
             unclear[LINE][0],
         )
     if not _DENIALS.isdisjoint(words(heading)):
@@ -150,10 +150,6 @@ def _unclear_column(table: Table, heading: str, line: int) -> InputError:
     return table.fault(
         f"{heading!r} may say that this pair is no link. If it does, name the three columns with "
         f"{table.file.option('columns=LEFT,RIGHT,ANSWER')}. If not, give "
-        f"{_ignoring(table, heading)}.",
+        f"{table.option('ignore', [heading])}.",
         line,
     )
-
-
-def _ignoring(table: Table, heading: str) -> str:
-    return table.file.option(f"ignore={heading if table.has_header else heading.split()[-1]}")

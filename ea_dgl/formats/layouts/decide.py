@@ -4,6 +4,7 @@ Where both readings are plausible, it stops and names the options that settle it
 """
 
 from dataclasses import dataclass
+from itertools import permutations
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.formats.input_files import BY_ROW
@@ -21,7 +22,9 @@ _ENDS = (
     ("entity1 node1 h", "entity2 node2 t"),
     ("from", "to toid tonode"),
     ("start", "end"),
+    ("id1 u", "id2 v"),
 )
+_MOST_HEADINGS = 30
 _GEPHI_TYPES = "(?i)^(?:un)?directed$"
 
 
@@ -58,7 +61,28 @@ def named_edges(profile: Profile) -> Edges | None:
         for head, tail in zip(among(headings, heads), among(headings, tails), strict=False):
             if edges := _between(profile, head, tail):
                 return edges
-    return _statements(profile)
+    return _statements(profile) or _marked_ends(profile)
+
+
+def _marked_ends(profile: Profile) -> Edges | None:
+    """Such as `Source Name` and `Target Name`: headings that differ only in an end's word."""
+    parts = {name: words.words(name) for name in profile.headings[:_MOST_HEADINGS]}
+    pairs = [
+        (head, tail)
+        for head, tail in permutations(parts, 2)
+        if len(parts[head]) == len(parts[tail]) > 1
+        for differing in [
+            [own for own in zip(parts[head], parts[tail], strict=True) if own[0] != own[1]]
+        ]
+        if len(differing) == 1
+        and any(
+            differing[0][0] in heads.split() and differing[0][1] in tails.split()
+            for heads, tails in _ENDS[:5]
+        )
+        and not (profile[head].cells.has_nulls() or profile[tail].cells.has_nulls())
+    ]
+    pairs.sort(key=lambda pair: (not words.names_an_id(pair[0]), -len(profile[pair[0]].values)))
+    return _between(profile, *pairs[0]) if pairs else None
 
 
 def _between(profile: Profile, head: str, tail: str) -> Edges | None:
@@ -97,7 +121,9 @@ def _statements(profile: Profile) -> Edges | None:
     relations = among(headings, words.RELATIONS)
     if not (heads and tails and relations):
         return None
-    edges = Edges(heads[0], relations[0], tails[0])
+    # Beside `entity`, an `id` only numbers the rows.
+    head = next((name for name in heads if profile[name].variety < 0.8), heads[0])
+    edges = Edges(head if len(headings) == 4 else heads[0], relations[0], tails[0])
     is_unique = profile[edges.head].variety >= 0.8 and profile.height > 1
     if sure or among(relations, "key field variable p r a"):
         is_id = bool(among([edges.head], words.OWNERS))
@@ -127,7 +153,7 @@ def _with_one_relation(profile: Profile, edges: Edges, relations: list[str]) -> 
     relations = [name for name in relations if name not in twins]
     varied = [name for name in relations if len(profile[name].values) > 1] or relations[:1]
     if len(varied) > 1:
-        option = profile.table.file.option(f"edges={edges.head},{varied[0]},{edges.tail}")
+        option = profile.table.option("edges", [edges.head, varied[0], edges.tail])
         problem = f"the relation could be {' or '.join(map(repr, varied))}. Say which: {option}"
         raise profile.table.fault(problem)
     return Edges(edges.head, varied[0] if varied else None, edges.tail)
@@ -162,8 +188,9 @@ def _by_data(profile: Profile, of_attributes: bool) -> Edges | None:
     if len(headings) == 3 and (edges := _three_columns(profile, of_attributes)):
         return edges
     first, last = headings[0], headings[-1]
-    if len(headings) == 2 and not of_attributes and first not in unique:
-        is_pair = all(profile[name].is_coded or words.names_a_key(name) for name in headings)
+    has_ids = profile[first].is_unique or (first in unique and words.names_a_key(first))
+    if len(headings) == 2 and not of_attributes and not has_ids:
+        is_pair = all(profile[name].could_be_ids or words.names_a_key(name) for name in headings)
         if is_pair:
             return Edges(first, None, last)
     # A column that refers to the ids is a foreign key of records.
@@ -171,7 +198,14 @@ def _by_data(profile: Profile, of_attributes: bool) -> Edges | None:
     pairs = [pair for pair in profile.alike_pairs if not {*pair} & {*key} & {*unique}]
     paired = {name for pair in pairs for name in pair}
     others = [name for name in headings if name not in paired]
-    if not pairs or any(profile[name].describes for name in others):
+    if any(profile[name].describes for name in others):
+        return None
+    if not pairs:
+        # Edges between two kinds of thing, after a column that numbers them.
+        rest = [name for name in headings if name not in unique]
+        is_shaped = len(rest) == 3 and all(profile[name].is_coded for name in rest[::2])
+        if is_shaped and len(headings) == 4 and _relations(profile, rest[1:2]):
+            raise _ambiguous(profile, Edges(*rest))
         return None
     head, tail = max(pairs, key=lambda pair: min(len(profile[name].values) for name in pair))
     relations = _relations(profile, others)
@@ -189,7 +223,12 @@ def _by_data(profile: Profile, of_attributes: bool) -> Edges | None:
 def _three_columns(profile: Profile, of_attributes: bool) -> Edges | None:
     """Triples under headings in other words."""
     head, relation, tail = profile.headings
-    if not profile[relation].could_be_relation or profile[relation].is_numeric:
+    if not profile[relation].could_be_relation:
+        return None
+    if profile[relation].is_numeric:
+        is_numbered = all(profile[name].could_be_ids for name in profile.headings)
+        if is_numbered and not profile[head].is_unique:
+            raise _ambiguous(profile, Edges(head, relation, tail))
         return None
     heads = len(profile[head].values)
     if heads < 2 * len(profile[relation].values) and heads == profile.table.rows.n_unique(
@@ -235,34 +274,35 @@ def _triples(profile: Profile) -> Edges | None:
     if profile[relation].variety <= 0.05 and profile[relation].shape != "quantity":
         return edges
     is_varied = profile[relation].variety > 0.5 and profile.height >= FEW_ROWS
-    if profile[head].is_unique and not profile.overlap(head, tail):
-        if is_varied or profile[relation].describes:
+    # A relation is a lower-case word, a code or an IRI. Names and dates are values of records.
+    are_values = profile[relation].is_measure or (
+        profile[relation].shape == "words"
+        and profile[relation].mostly(r"^[\p{Lu}\p{Lo}]\p{Ll}*(?:$|[\s,.\-])|\s.*\s.*\s")
+    )
+    if profile[head].is_unique and not profile.overlap(head, tail) and profile.height > 1:
+        if profile[relation].describes if profile.height < FEW_ROWS else is_varied and are_values:
             return None
-        if profile[relation].could_be_relation:
-            return edges
-        raise _ambiguous(profile, edges)
+        if (are_values and len(profile[relation].values) >= FEW_ROWS) or (
+            profile[relation].variety > 0.8 and profile.height > 100
+        ):
+            raise _ambiguous(profile, edges)
+        return edges
     # Some tools write the relation last.
     fewer = 4 * len(profile[tail].values) < len(profile[relation].values)
     if fewer and (head, relation) in profile.alike_pairs and profile.height >= FEW_ROWS:
         raise _ambiguous(profile, Edges(head, tail, relation))
-    if is_varied and profile[relation].describes and profile[relation].mostly(r"^\p{Lu}"):
+    if is_varied and are_values:
         raise _ambiguous(profile, edges)
     return edges
 
 
 def _ambiguous(profile: Profile, edges: Edges) -> InputError:
     table = profile.table
-
-    def option(name: str, columns: list[str]) -> str:
-        typed = (own if table.has_header else table.headings.index(own) + 1 for own in columns)
-        text = f"{name}={','.join(map(str, typed)) or BY_ROW}"
-        return table.file.option(repr(text) if " " in text else text)
-
     if not (table.has_header or edges.relation) and len(table.headings) > 2:
         edges = Edges(*table.headings[:3])
     key = [name for name in found_key(profile) if profile[name].variety >= 0.8]
     return table.fault(
         "its rows could be edges or records. For edges, name the columns of the head, the "
-        f"relation and the tail, as in {option('edges', edges.columns)}. For records, give "
-        f"{option('id', key)}."
+        f"relation and the tail, as in {table.option('edges', edges.columns)}. For records, give "
+        f"{table.option('id', key or [BY_ROW])}."
     )

@@ -3,14 +3,13 @@
 import polars as pl
 
 from ea_dgl.formats.layouts.decide import Edges, twin_columns
-from ea_dgl.formats.layouts.keys import is_also_a_value
 from ea_dgl.formats.layouts.kgtk import from_kgtk, is_kgtk
 from ea_dgl.formats.layouts.profile import Profile
 from ea_dgl.formats.layouts.records import attributes_of
 from ea_dgl.formats.layouts.values import is_tagged, value_relations, with_tags
 from ea_dgl.formats.settings import IngestSettings
 from ea_dgl.formats.statements import ATTRIBUTE, TRIPLE, Statements
-from ea_dgl.formats.tables.headings import TAGS, VALUES, among
+from ea_dgl.formats.tables.headings import TAGS, VALUES, among, names_an_id
 from ea_dgl.formats.tables.table import counted, some
 from ea_dgl.formats.terms import called
 
@@ -48,7 +47,7 @@ def read_edges(
     twins = {
         name: twin
         for name, twin in twin_columns(profile, edges).items()
-        if is_also_a_value(profile, name)
+        if not (names_an_id(name) or profile[name].is_counter)
     }
     for name, (end, attribute) in twins.items():
         pairs = table.rows.select(end, name).unique()

@@ -3,7 +3,7 @@
 import polars as pl
 
 from ea_dgl.formats.input_files import BY_ROW
-from ea_dgl.formats.layouts.profile import Column, Profile
+from ea_dgl.formats.layouts.profile import Profile
 from ea_dgl.formats.tables.headings import IDS, OWNERS, among, names_a_key, names_an_id
 
 Key = tuple[str, ...]
@@ -41,7 +41,7 @@ def found_key(profile: Profile, known: pl.Series | None = None) -> Key:
     for name in (*plain, *keyed, *named):
         if profile[name].variety >= (0.8 if name in (*plain, first) else 1):
             return (name,)
-    if profile[first].is_unique and _looks_like_ids(profile[first]) and len(profile) > 1:
+    if profile[first].is_unique and profile[first].could_be_ids and len(profile) > 1:
         return (first,)
     for name in among(headings, OWNERS):
         if profile[name].is_unique:
@@ -53,10 +53,6 @@ def found_key(profile: Profile, known: pl.Series | None = None) -> Key:
     if plain:
         return (plain[0],)
     return (first,) if _has_several_rows_each(profile, first) else ()
-
-
-def _looks_like_ids(column: Column) -> bool:
-    return not column.is_measure and column.shape != "words"
 
 
 def _has_several_rows_each(profile: Profile, name: str) -> bool:
@@ -77,6 +73,8 @@ def _has_several_rows_each(profile: Profile, name: str) -> bool:
 
 def is_also_a_value(profile: Profile, name: str) -> bool:
     """An ISBN says what a thing is. A number that one system handed out says nothing."""
-    if names_an_id(name) or among([name], OWNERS):
+    # Further right, `tax_id` is likelier one of the facts than the table's own key.
+    is_own = name in profile.table.headings[:2] or name in profile.table.primary_key
+    if (names_an_id(name) and is_own) or among([name], OWNERS):
         return False
     return not (profile[name].shape == "iri" or profile[name].is_counter)

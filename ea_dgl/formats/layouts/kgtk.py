@@ -4,6 +4,7 @@ import polars as pl
 
 from ea_dgl.formats.layouts.decide import Edges
 from ea_dgl.formats.statements import Statements
+from ea_dgl.formats.tables.headings import among, plain
 from ea_dgl.formats.tables.table import Table
 from ea_dgl.formats.terms import XSD
 
@@ -19,14 +20,14 @@ _RESPELLED = {
 
 
 def is_kgtk(table: Table, edges: Edges) -> bool:
-    return edges == Edges("node1", "label", "node2") and table.has_header
+    return list(map(plain, edges.columns)) == ["node1", "label", "node2"] and table.has_header
 
 
 def from_kgtk(rows: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, Statements]:
     """The rows with their values spelled as in RDF, and a notice of those that are left out."""
     notices: tuple[str, ...] = ()
-    if "id" in table.plain_headings:
-        qualifies = rows["head"].is_in(table.rows["id"].implode())
+    for ids in among(table.plain_headings, "id")[:1]:
+        qualifies = rows["head"].is_in(table.rows[ids].implode())
         if qualifies.any() and not qualifies.all():
             notices = (f"Left out edges that qualify other edges ({qualifies.sum():,}).",)
             rows = rows.filter(~qualifies)

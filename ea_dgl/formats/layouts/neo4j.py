@@ -37,16 +37,18 @@ def as_import_file(table: Table) -> Table | None:
     headings, rows = {*table.headings}, table.rows
     if table.file.options.id or table.file.options.edges:
         return None
-    if {"_id", "_labels"} <= headings or {"_start", "_end", "_type"} <= headings:
-        return replace(table, rows=rows.rename(_APOC_CSV, strict=False))
+    apoc = {name: _APOC_CSV[name.lower()] for name in headings if name.lower() in _APOC_CSV}
+    if {":ID", ":LABEL"} <= {*apoc.values()} or {":START_ID", ":END_ID"} <= {*apoc.values()}:
+        return replace(table, rows=rows.rename(apoc))
     if {"type", "id"} <= {*table.plain_headings} and headings & {"labels", "start.id"}:
         if not rows["type"].is_in(["node", "relationship"]).all():
             return None
         names = {name: name.removeprefix("properties.") for name in headings} | _APOC_JSON
         kept = [name for name in table.headings if name != names[name]]
         return replace(table, rows=rows.select(LINE, *(pl.col(n).alias(names[n]) for n in kept)))
-    kinds = {found["kind"] for found in _fields(table).values()}
-    return table if "ID" in kinds or {"START_ID", "END_ID"} <= kinds else None
+    kinds = {found["kind"].upper() for found in _fields(table).values()}
+    is_marked = any(name.endswith(":ID") or ":ID(" in name or name == ":id" for name in headings)
+    return table if is_marked or {"START_ID", "END_ID"} <= kinds else None
 
 
 def _fields(table: Table) -> dict[str, re.Match[str]]:

@@ -54,6 +54,10 @@ class Column:
     def is_coded(self) -> bool:
         return self.shape in ("iri", "code")
 
+    @property
+    def could_be_ids(self) -> bool:
+        return self.shape != "words" and not self.is_measure
+
     @cached_property
     def is_measure(self) -> bool:
         """Dates, times, years or fractions: nothing that could be an entity."""

@@ -17,7 +17,7 @@ from ea_dgl.formats.layouts.records import read_records
 from ea_dgl.formats.layouts.relational import read_relational
 from ea_dgl.formats.settings import IngestSettings
 from ea_dgl.formats.statements import Statements
-from ea_dgl.formats.tables.headings import IDS, among
+from ea_dgl.formats.tables.headings import IDS, among, names_an_id
 from ea_dgl.formats.tables.table import Table
 from ea_dgl.formats.terms import unbracketed
 
@@ -38,6 +38,7 @@ class Context:
 
 def read_together(tables: list[Table], context: Context) -> list[Reading]:
     tables = joined_parts([_without_sparql_marks(table) for table in tables if table.headings])
+    tables = [_with_whole_keys(table) for table in tables]
     exports = [as_import_file(table) for table in tables]
     spaces = {space for table in exports if table for space in id_spaces(table)}
     readings = [(table, *read_neo4j(table, spaces)) for table in exports if table]
@@ -54,6 +55,13 @@ def _without_sparql_marks(table: Table) -> Table:
         return table
     rows = table.rows.with_columns(unbracketed(pl.col(name)) for name in table.plain_headings)
     return replace(table, rows=rows.rename({name: name[1:] or name for name in table.headings}))
+
+
+def _with_whole_keys(table: Table) -> Table:
+    """pandas writes the key 17 as 17.0 once its column has an empty cell."""
+    keys = [name for name in table.plain_headings if names_an_id(name) or name.startswith("_")]
+    floats = [name for name in keys if table.rows[name].str.contains(r"^[0-9]+\.0$").all()]
+    return replace(table, rows=table.rows.with_columns(pl.col(floats).str.strip_suffix(".0")))
 
 
 def _one_by_one(profiles: list[Profile], context: Context) -> Iterator[Reading]:

@@ -62,7 +62,11 @@ def delimited_rows(text: str, width: int, file: InputFile) -> tuple[pl.DataFrame
     sample = text[offset : text.find("\n", offset + _SAMPLE) + 1 or None]
     given = file.options.separator or (hint and hint[1])
     dialects = [_quoting(sample, mark, file) for mark in given or _SEPARATORS]
-    dialect = max(dialects, key=lambda dialect: _fit(sample, dialect, width))
+    fits = {dialect: _fit(sample, dialect, width) for dialect in dialects}
+    dialect = max(fits, key=fits.__getitem__)
+    if not fits[dialect][0] and sample.count("\n") > 5:
+        # One column, then: its values hold the separator that seemed to fit.
+        dialect = min(reversed(fits), key=lambda own: (fits[own][-1], own.separator != ","))
     rows = _split(text, dialect)
     if "text" in rows.columns and not file.options.quote:
         _check_stray_quotes(rows, dialect, file)

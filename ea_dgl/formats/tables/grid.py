@@ -13,6 +13,7 @@ from ea_dgl.formats.tables.table import LINE, Table, counted, distinct_headings,
 
 _TOP = 20
 """A header must stand among this many filled rows."""
+_TOTAL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt):?[^a-z]*[0-9][^a-z]*")
 _CELLS = pl.col("cells")
 _COUNT = _CELLS.list.len()
 
@@ -64,7 +65,7 @@ def _without_empty_rows(grid: pl.DataFrame) -> pl.DataFrame:
 def _without_comments(grid: pl.DataFrame, account: _Account) -> pl.DataFrame:
     """A row that starts with `#` and fits the table is data, as `# 1 Hits` is."""
     first = _CELLS.list.first().str.strip_chars()
-    marked = grid.filter(_CELLS.list.first().str.contains(r"^\s*#"))
+    marked = grid.filter(_CELLS.list.first().str.contains(r"^\s*#|^```\w*$"))
     if marked.is_empty():
         return grid
     others = _without(grid.head(len(marked) + SAMPLE), marked)
@@ -145,15 +146,16 @@ def _start(
 def _without_footer(
     body: pl.DataFrame, first: list[str], account: _Account, of_links: bool
 ) -> pl.DataFrame:
-    """Such as `Total: 300` or `(300 rows)`, alone in a row."""
+    """Such as a row of totals, or `(300 rows)` alone in a row."""
     while len(body) > 1 and _filled(first) > 1:
         line, cells = body.row(-1)
         text = "".join(cells).strip()
         is_prose = " " in text and not any(" " in row[0].strip() for row in body["cells"][:-5][:99])
         is_set_apart = line > body["line"][-2] + 1
-        if _filled(cells) > 1 or (of_links and len(cells) > 1 and not is_set_apart):
-            break
-        if not (is_prose and len(body) > 6) and not (is_set_apart and " " in text):
+        is_lone = _filled(cells) == 1 and not (of_links and len(cells) > 1 and not is_set_apart)
+        is_remark = is_lone and ((is_prose and len(body) > 6) or (is_set_apart and " " in text))
+        # A firm may be called Total, but then its row has more words than that.
+        if not (is_remark or (_TOTAL.fullmatch(text) and not of_links)):
             break
         account.notices.append(f"Skipped line {line}, {_quoted(cells)}, as a footer.")
         body = body[:-1]

@@ -35,8 +35,8 @@ def check_json_size(content: bytes, file: InputFile) -> None:
 
 
 def parse_json(text: str, content: bytes, file: InputFile, typed: bool = False) -> Documents:
-    """Unless `typed`, numbers stay as they are spelled."""
-    spelled: dict[str, Any] = {} if typed else {"parse_int": str, "parse_float": str}
+    """Unless `typed`, numbers become text with all their digits."""
+    spelled: dict[str, Any] = {} if typed else {"parse_int": str, "parse_float": _decimal}
     decoder = json.JSONDecoder(parse_constant=lambda _: None, strict=False, **spelled)
     if is_cut(content, file):
         text = _closed(text)
@@ -52,6 +52,10 @@ def parse_json(text: str, content: bytes, file: InputFile, typed: bool = False) 
     except RecursionError:
         raise file.fault("nested deeper than the limit.", line_at(text, end)) from None
     return documents
+
+
+def _decimal(number: str) -> str:
+    return repr(float(number)).removesuffix(".0") if "e" in number.lower() else number
 
 
 def _closed(text: str) -> str:

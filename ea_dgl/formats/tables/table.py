@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from shlex import quote
 from typing import Self
 
 import polars as pl
@@ -58,6 +59,11 @@ class Table:
             return bool(self.column(name))
         except InputError:
             return False
+
+    def option(self, key: str, columns: Iterable[str]) -> str:
+        """How to name these columns in an option, for a message."""
+        typed = (own if self.has_header else own.rpartition(" ")[2] for own in columns)
+        return self.file.option(f"{key}={quote(','.join(typed))}")
 
     def fault(self, problem: str, line: int | None = None) -> InputError:
         return self.file.fault(f"in {self.name}, {problem}" if self.name else problem, line)

@@ -121,6 +121,7 @@ class Resolver:
 
         def normalised(id_: pl.Expr) -> pl.Expr:
             bare = escaped_iri(unguarded(id_)).str.normalize("NFC")
+            bare = bare.str.replace(r"^([0-9]+)\.0$", "${1}")
             # A spreadsheet saves our 007 as 7. Elsewhere, 7 may be an entity that is gone.
             return bare.str.replace(r"^0+([0-9]+)$", "${1}") if from_review else bare
 

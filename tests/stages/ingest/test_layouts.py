@@ -77,6 +77,8 @@ def test_records_without_an_id_are_numbered_by_row(read, header, row):
         ("head,relation,tail,start,end", "e{a},{kind},e{b},{born},{born}"),
         ("?s\t?p\t?o", "<e{a}>\t<{kind}>\t<e{b}>"),
         ("", "e{a},{kind},e{b},{born}"),
+        ("Event ID,Source Name,Event Text,Target Name", "{n},e{a},{kind},e{b}"),
+        ("id,entity,attribute,value", "{n},e{a},{kind},e{b}"),
     ],
 )
 def test_edges(read, header, row):
@@ -98,6 +100,21 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(read, header, row, 
     with pytest.raises(InputError, match=rf"--read left\.{next(iter(option))}="):
         read(table(header, row))
     assert read(table(header, row), options=option).summary["entities"] == entities
+
+
+@pytest.mark.parametrize("row", ["{n},1{a},9{n}", "Q{n},P{n},Q9{n}", "{name},{kind},{city}"])
+def test_a_few_triples_without_a_header_need_not_share_an_entity(read, row):
+    assert len(read(table("", row)).triples) == len(PEOPLE)
+
+
+def test_one_column_whose_values_hold_separators(read):
+    names = [f"{own['name']}{'; Jr' * (own['n'] == 3)}" for own in PEOPLE]
+    assert sorted(read("\n".join(["name", *names])).names.values()) == sorted(names)
+
+
+def test_totals_are_no_record(read):
+    graph = read(table("id,name,sum", "{n},{name},{a}") + "Total,,234\n")
+    assert (len(graph.names), "Skipped line 42" in graph.notices) == (40, True)
 
 
 def test_the_columns_of_an_edges_ends_become_their_values(read):
