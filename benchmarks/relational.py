@@ -22,7 +22,8 @@ SCHEMAS = {
     "left": """
         CREATE TABLE venues (id INTEGER PRIMARY KEY, name TEXT);
         CREATE TABLE authors (id INTEGER PRIMARY KEY, name TEXT);
-        CREATE TABLE papers (id TEXT PRIMARY KEY, title TEXT, year INT, venue INT REFERENCES venues);
+        CREATE TABLE papers (id TEXT PRIMARY KEY, title TEXT, year INT,
+            venue INT REFERENCES venues);
         CREATE TABLE wrote (author INT REFERENCES authors, paper TEXT REFERENCES papers);""",
     "right": """
         CREATE TABLE outlet (outlet_no INTEGER PRIMARY KEY, caption TEXT);

@@ -141,8 +141,8 @@ def decode(content: bytes, file: InputFile) -> tuple[str, str]:
     text = text.removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if is_cut(content, file):
-        text = text[: text.rfind("\n") + 1] or text
+    if is_cut(content, file) and 2 * (end := text.rfind("\n")) > len(text):
+        text = text[: end + 1]
     return text if text.endswith("\n") else text + "\n", encoding
 
 

@@ -74,7 +74,7 @@ def _share(table: Table, name: str, ids: pl.Series) -> float:
 def _best(table: Table, names: list[str], side: Side, known: Known | None) -> str:
     """`source` may hold the left ids, or only say where a link came from."""
     if known is None or len(names) == 1:
-        return names[0]
+        return max(names, key=lambda name: Column(table.rows[name]).variety > 0.3)
     return max(names, key=lambda name: _share(table, name, known[side]) > 0.5)
 
 

@@ -21,7 +21,7 @@ _SAMENESS = (
 _WORDS = {
     YES: f"{_SAMENESS} matches = == ≡ positive pos accept accepted confirmed approved valid sameas "
     "exact exactmatch equivalence equivrelation equivalentto equivalentclass equivalentproperty "
-    "equals truematch samematch",
+    "equals truematch samematch fuzzy",
     NO: " ".join(
         f"{no}{word}" for no in ("no", "non", "not", "nota", "un") for word in _SAMENESS.split()
     )
@@ -29,7 +29,7 @@ _WORDS = {
     "reject rejected falsematch != ≠ <> % disjoint disjointwith",
     NEITHER: "broadmatch narrowmatch closematch relatedmatch broader narrower related relatedto "
     "seealso subclassof subpropertyof partof hasdbxref < > <= >= possible possiblematch uncertain "
-    "pending undecided",
+    "pending undecided broad narrow close",
 }
 _MEANINGS = {
     word: meaning
@@ -54,7 +54,9 @@ _DENIALS = {
     "rejected",
     "nonmatch",
 }
-_SCORES = {"score", "confidence", "measure", "similarity", "sim", "probability", "prob"}
+_FILLERS = {"is", "a", "id", "type", "entity", "person", "record", "pair", "thing"}
+_PROBABILITIES = {"probability", "prob"}
+_SCORES = {"score", "confidence", "measure", "similarity", "sim", *_PROBABILITIES}
 
 
 def spelling(cells: pl.Expr) -> pl.Expr:
@@ -118,14 +120,10 @@ def _verdict_of(table: Table, heading: str) -> pl.Series | None:
     is_question = bool(asked & (_QUESTIONS | _VAGUE_QUESTIONS | _DENIALS)) or not table.has_header
     is_fraction = is_number and understood.has_nulls() and numbers.is_between(-1, 1).all()
     if is_number and (asked & _SCORES or (is_question and is_fraction)):
-        return pl.select(
-            pl.when(numbers <= 0).then(pl.lit(NEITHER)).otherwise(pl.lit(YES))
-        ).to_series()
+        is_void = numbers < 0.5 if asked & _PROBABILITIES else numbers <= 0
+        return pl.select(pl.when(is_void).then(pl.lit(NEITHER)).otherwise(pl.lit(YES))).to_series()
     # Such as `match_method` and `subject_label`.
-    if (
-        len(asked - _QUESTIONS - _VAGUE_QUESTIONS - _DENIALS - {"is", "a", "id", "type"})
-        and table.has_header
-    ):
+    if len(asked - _QUESTIONS - _VAGUE_QUESTIONS - _DENIALS - _FILLERS) and table.has_header:
         is_question = False
     spelled = column.values.to_frame("text").select(spelling(pl.col("text"))).to_series()
     speaks_for_itself = understood.is_not_null() & ~spelled.is_in(_PLAIN_MARKS)
@@ -138,6 +136,15 @@ def _verdict_of(table: Table, heading: str) -> pl.Series | None:
         return None if is_constant else answers_in(table, heading)
     if is_question and asked & _QUESTIONS and not is_number and not column.is_coded:
         return answers_in(table, heading)
+    # Such as `not a twin`, or record linkage's M and U for matched and unmatched.
+    denials = column.cells.str.contains(r"(?i)^(?:non|not)[\s_\-]")
+    denials |= (
+        column.cells.is_in(["U", "N"])
+        if {*column.values} in ({"M", "U"}, {"M", "N"}, {"P", "N"})
+        else False
+    )
+    if len(column.values) <= 4 and denials.any():
+        raise _unclear_column(table, heading, table.rows.filter(denials)[LINE][0])
     if not understood.has_nulls() and (understood == NO).any():
         if not is_number and len(column.values) == 1:
             return None

@@ -22,6 +22,11 @@ def script(name):
     return module
 
 
+def test_namesakes_in_two_databases_are_told_apart_by_what_they_link_to(tmp_path):
+    # Names alone would get one in four right.
+    assert script("relational").namesakes(tmp_path, people=80) > 0.95
+
+
 def test_the_device_comparison_needs_neither_polars_nor_prefect(small_files, tmp_path, monkeypatch):
     prepare = script("prepare_pair")
     monkeypatch.setattr(prepare, "model_names", lambda: ["agea"])

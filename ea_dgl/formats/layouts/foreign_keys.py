@@ -1,12 +1,12 @@
 """Which columns refer to the records of which table, where no database declares it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ea_dgl.common.errors import unknown_name
 from ea_dgl.formats.layouts.keys import Key
 from ea_dgl.formats.layouts.profile import FEW_ROWS, Profile
-from ea_dgl.formats.tables.headings import IDS, OWNERS, among, names_a_key, names_an_id, words
+from ea_dgl.formats.tables.headings import IDS, among, names_a_key, names_an_id, words
 from ea_dgl.formats.tables.table import ForeignKey
 
 _SUPERIORS = frozenset(("parent", "manager", "boss", "supervisor", "reports", "mother", "father"))
@@ -21,22 +21,27 @@ class Keyed:
 def foreign_keys(name: str, tables: Mapping[str, Keyed]) -> list[ForeignKey]:
     """Those that an option or the database gives, or else those that the data shows."""
     table = tables[name].profile.table
-    if (given := table.file.options.references) is not None:
-        names = {other.casefold(): other for other in tables}
-        keys = []
-        for column, _, target in (reference.rpartition(":") for reference in given):
-            if len(tables) > 1 and target.strip().casefold() not in names:
-                raise unknown_name("table", target, tables)
-            if len(tables) == 1 or table.file.options.tables or table.has_column(column):
-                found = names.get(target.strip().casefold(), name)
-                keys.append(ForeignKey((table.column(column.strip()),), found))
-        return [
-            key for key in table.foreign_keys if key.columns not in {k.columns for k in keys}
-        ] + keys
+    if table.file.options.references is not None:
+        stated = list(_stated(name, tables))
+        named = {key.columns for key in stated}
+        return [key for key in table.foreign_keys if key.columns not in named] + stated
     if any(other.profile.table.foreign_keys for other in tables.values()):
         return list(table.foreign_keys)
     targets = {column: _target(name, column, tables) for column in table.headings}
     return [ForeignKey((column,), own) for column, own in targets.items() if own is not None]
+
+
+def _stated(name: str, tables: Mapping[str, Keyed]) -> Iterator[ForeignKey]:
+    table = tables[name].profile.table
+    spelled = {other.casefold(): other for other in tables}
+    own = {key.casefold() for key in table.file.options.tables}
+    for reference in table.file.options.references or ():
+        column, _, target = map(str.strip, reference.rpartition(":"))
+        if len(tables) > 1 and target.casefold() not in spelled:
+            raise unknown_name("table", target, tables)
+        # An option of the whole input is for the tables that have the column.
+        if len(tables) == 1 or name.casefold() in own or table.has_column(column):
+            yield ForeignKey((table.column(column),), spelled.get(target.casefold(), name))
 
 
 def _target(name: str, heading: str, tables: Mapping[str, Keyed]) -> str | None:
@@ -49,11 +54,7 @@ def _target(name: str, heading: str, tables: Mapping[str, Keyed]) -> str | None:
         for other, keyed in tables.items()
         if len(keyed.key) == 1
         and not (other == name and keyed.key == (heading,))
-        and not any(
-            _says(keyed.key[0], third)
-            for third in tables
-            if third != other and not _says(keyed.key[0], other)
-        )
+        and not _extends_another(other, tables)
     }
     hinted = [
         other
@@ -66,9 +67,8 @@ def _target(name: str, heading: str, tables: Mapping[str, Keyed]) -> str | None:
         return max(named, key=lambda other: (column.share_in(keys[other].values), -len(other)))
     if own.key == (heading,):
         return None
-    only_refers = len(tables) > 1 and not own.key and len(own.profile) <= 3
-    if column.is_numeric and not (len(tables) > 1 and (names_a_key(heading) or only_refers)):
-        # Any small number is also some row's id.
+    could_join = not own.key and len(own.profile) <= 3 and heading in own.profile.headings[:2]
+    if column.is_numeric and not (len(tables) > 1 and (names_an_id(heading) or could_join)):
         return None
     holding = [
         other
@@ -78,17 +78,23 @@ def _target(name: str, heading: str, tables: Mapping[str, Keyed]) -> str | None:
         and not (other == name and column.cells.equals(ids.cells))
     ]
     if column.is_numeric:
-        covered = [other for other in holding if 2 * len(column.values) > len(keys[other].values)]
-        is_reference = names_an_id(heading) or bool(among([heading], f"source target {OWNERS}"))
-        holding = covered or (holding if only_refers and is_reference and len(holding) > 1 else [])
-    if len(holding) > 1:
+        # Any small number is also some row's id, so numbers alone can only raise the question.
+        holding = [other for other in holding if 2 * len(column.values) >= len(keys[other].values)]
+    if len(holding) > (0 if column.is_numeric else 1):
         table = own.profile.table
         option = f"--read {table.file.role or 'left'}.{name}.references={heading}:{holding[0]}"
         raise table.fault(
             f"the column {heading!r} could refer to {' or '.join(holding)}. "
-            f"Name the table's foreign keys, as in {option}"
+            f"Name all the table's foreign keys, as in {option}. "
+            "With nothing after the =, it has none."
         )
     return holding[0] if holding else None
+
+
+def _extends_another(name: str, tables: Mapping[str, Keyed]) -> bool:
+    """As `details` does, if its key is `paper_id`."""
+    (key,) = tables[name].key
+    return not _says(key, name) and any(_says(key, other) for other in tables)
 
 
 def _says(heading: str, table: str) -> bool:

@@ -20,6 +20,8 @@ def read_records(profile: Profile, key: Key, references: list[str]) -> tuple[Sta
     ids, notices = record_ids(profile, key)
     values = value_columns(profile, key, references)
     graph = Statements(attributes=attributes_of(ids, values), notices=notices)
+    if name := table.name or table.file.table:
+        graph += Statements(classes=members(ids, name))
     for name in references:
         graph += Statements(triples_of(ids, name, table.rows[name]))
     how = describe_records(table, key) + (f", with {some(references)} as edges" * bool(references))
@@ -37,6 +39,10 @@ def value_columns(profile: Profile, key: Key, references: list[str]) -> dict[str
         for name, column in profile.items()
         if name not in references and (name not in key or is_also_a_value(profile, name))
     }
+
+
+def members(ids: pl.Series, table: str) -> pl.DataFrame:
+    return ids.to_frame("entity").with_columns(pl.lit(table).alias("class"))
 
 
 def listing(ids: pl.Series, values: Mapping[str, pl.Series]) -> Statements:

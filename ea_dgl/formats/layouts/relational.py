@@ -11,6 +11,7 @@ from ea_dgl.formats.layouts.records import (
     describe_records,
     joined,
     listing,
+    members,
     record_ids,
     triples_of,
     value_columns,
@@ -78,7 +79,7 @@ class _Schema:
     ) -> tuple[Statements, str]:
         own = self.tables[name]
         ids, notices = self._identified(name)
-        classes = ids.to_frame("entity").with_columns(pl.lit(name).alias("class"))
+        classes = members(ids, name)
         graph = Statements(attributes=attributes_of(ids, values), classes=classes, notices=notices)
         for key, tails in zip(keys, targets, strict=True):
             graph += Statements(triples_of(ids, f"{name}.{'+'.join(key.columns)}", tails))
@@ -127,7 +128,8 @@ class _Schema:
             targets = cells.replace_strict(lookup["key"], lookup["id"], default=prefix + cells)
         else:
             targets = prefix + cells
-        if not (missing := (~targets.is_in(ids.implode())).sum()):
+        missing = (~targets.is_in(ids.implode())).sum()
+        if not missing or parent.profile.table.file.preview:
             return targets, []
         column = f"{name}.{'+'.join(key.columns)}"
         return targets, [f"{column} refers to rows that {key.table} does not have ({missing:,})."]

@@ -38,7 +38,7 @@ def table_of(grid: pl.DataFrame, file: InputFile, form: str, of_links: bool = Fa
         account.notices.append(f"Skipped line {line}, {_quoted(cells)}, as a title.")
     header = top[start] if has_header else []
     body = _without_footer(grid[start + has_header :], top[start], account, of_links)
-    rows = _columns(body, header, top[start:], file, account)
+    rows = _columns(body, header, top[start:], file, account, of_links)
     account.form.append("a header" if has_header else "no header")
     return Table(rows, file, ", ".join(account.form), has_header, tuple(account.notices))
 
@@ -170,7 +170,12 @@ def _spread(grid: pl.DataFrame, width: int) -> pl.DataFrame:
 
 
 def _columns(
-    body: pl.DataFrame, header: list[str], top: list[list[str]], file: InputFile, account: _Account
+    body: pl.DataFrame,
+    header: list[str],
+    top: list[list[str]],
+    file: InputFile,
+    account: _Account,
+    of_links: bool,
 ) -> pl.DataFrame:
     """Refuses a row with too many cells, and one with too few unless a header shows which."""
     width = len(header) or Counter(map(len, top)).most_common(1)[0][0]
@@ -178,7 +183,9 @@ def _columns(
     # A closing dot is N-Triples' habit.
     is_long = ~_CELLS.list.slice(width).list.join("").str.contains(r"^\s*\.?\s*$")
     least = min(width, 2) if header else max(_last_filled(cells) for cells in top[:_TOP])
-    if len(wrong := odd.filter(is_long | (min(least, width) > _COUNT))):
+    # Editors trim the empty cells after an id.
+    is_bare_id = _CELLS.list.first().str.contains(r"^[^\s,;|]+$") & (bool(header) and not of_links)
+    if len(wrong := odd.filter(is_long | ((min(least, width) > _COUNT) & ~is_bare_id))):
         line, cells = wrong.row(0)
         expected = f" ({some(filter(None, header))})" if header else ""
         advice = (

@@ -14,7 +14,7 @@ import polars as pl
 from ea_dgl.formats.tables.headings import is_usual, plain
 from ea_dgl.formats.tables.shapes import NUMBERS, pattern, shape
 
-SAMPLE = 2000
+SAMPLE = 500
 SURE = log(10)
 _RARE = 0.02
 """The chance that a heading happens to look just like the data."""
@@ -70,7 +70,9 @@ def _odds(cell: _Looks, column: list[_Looks], anywhere: set[str], among_usual: b
         for level, counts in enumerate(seen)
         if cell[level] not in counts
     ]
-    return familiar / max(min(novelties), 0.002) if len(column) > 1 else familiar
+    if len(column) > 1:
+        return familiar / max(min(novelties), 0.002)
+    return familiar * (4 if own_shape == "words" and column and own_shape not in seen[2] else 1)
 
 
 def _odds_as_a_row(cells: list[_Looks]) -> float:

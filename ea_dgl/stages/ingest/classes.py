@@ -82,11 +82,13 @@ def select_members(graph: Statements, wanted: tuple[str, ...], side: str) -> Sel
     values = graph.attributes.select(head="entity", relation="attribute", tail="value")
     facts = pl.concat([graph.triples, values.drop_nulls()])
     typed, hierarchy = (_with_relation(facts, words) for words in (_TYPE_WORDS, _SUBCLASS_WORDS))
-    if len(graph.classes):
-        rows = graph.classes.select(head="entity", relation=pl.lit(""), tail="class")
+    rows = graph.classes.select(head="entity", relation=pl.lit(""), tail="class")
+    tables = rows["tail"].unique()
+    if len(called(tables, wanted)):
         # A column called `type` does not add to the table that is named.
-        is_table = len(called(rows["tail"].unique(), wanted))
-        typed = rows if is_table else pl.concat([rows, typed])
+        typed = rows
+    elif len(tables) > 1:
+        typed = pl.concat([rows, typed])
     if typed.is_empty():
         return Selection(None, [], list(wanted))
     every = pl.concat([typed["tail"], hierarchy["tail"]]).unique()

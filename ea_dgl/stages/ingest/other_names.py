@@ -42,9 +42,7 @@ def with_own_labels(graph: Statements) -> tuple[Statements, pl.Series]:
     )
     forms = texts.filter(local_name(attribute) == "literalForm")["entity"]
     nodes = pl.concat([found["tail"], forms]).unique()
-    # The text moves, so that it counts once.
-    moved = attribute.is_in(holders.implode()) & pl.col("entity").is_in(found["tail"].implode())
-    attributes = pl.concat([graph.attributes.remove(moved), labels.select(ATTRIBUTE)])
+    attributes = pl.concat([graph.attributes, labels.select(ATTRIBUTE)])
     return replace(graph, attributes=attributes), nodes
 
 

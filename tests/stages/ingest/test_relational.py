@@ -61,6 +61,8 @@ def test_declared_keys_are_used_as_they_are(read, tmp_path, name):
         "1": "On Notes",
         "2": "On Numbers",
     }
+    lone = read(tmp_path / name, types=("authors",), options={"only": "authors"})
+    assert (lone.linkable, lone.summary["missing_types"]) == ({"1", "2"}, [])
     with pytest.raises(InputError, match=r"no table 'x'\. Its tables: authors, emails"):
         read(tmp_path / name, options={"only": "x"})
     assert [path.name for path in tmp_path.iterdir()] == [name]
@@ -123,6 +125,11 @@ def test_a_key_that_fits_several_tables_must_be_named(read):
     assert read(files, options=options).triples == read(FILES).triples
     with pytest.raises(InputError, match="names the table 'livd'"):
         read(files, options={"tables": {"livd": {"id": "row"}}})
+
+
+def test_a_place_in_a_list_is_no_foreign_key(read):
+    files = FILES | {"lived.csv": "personID,town,place\n1,1,1\n1,2,2\n2,1,1\n"}
+    assert read(files).triples == read(FILES).triples
 
 
 def test_nodes_and_edges_keep_their_own_ids(read):

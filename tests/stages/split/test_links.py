@@ -213,6 +213,8 @@ def test_a_column_that_may_be_a_verdict_is_refused_until_an_option_settles_it(ru
         run(seeds=text)
     assert run(seeds=text, read={"seeds": {"ignore": "fold"}}).training == pairs(1, 2)
     assert run(seeds=text, read={"seeds": {"columns": "left,right,fold"}}).training == pairs(1)
+    with pytest.raises(InputError, match="line 3: 'class' may say"):
+        run(seeds="left,right,class\nurn:a1,urn:b1,M\nurn:a2,urn:b2,U\n")
     with pytest.raises(InputError, match="line 2: the answer 'alike' is unclear"):
         run(seeds="left,right,decision\nurn:a1,urn:b1,alike\nurn:a2,urn:b2,apart\n")
 
