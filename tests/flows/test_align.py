@@ -2,6 +2,9 @@ import shutil
 import socket
 import subprocess
 import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 from prefect.settings import PREFECT_API_URL, temporary_settings
@@ -103,3 +106,23 @@ def test_an_address_without_api_is_named(server, server_url, options):
         pytest.raises(InputError, match="should end in /api"),
     ):
         execute(make_job(options))
+
+
+def test_a_password_in_a_url_does_not_reach_the_server(
+    server, options, small_files, last_run, logs, artifacts, wait_for, monkeypatch
+):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(SimpleHTTPRequestHandler, directory=small_files["left"].parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as files:
+        Thread(target=files.serve_forever, daemon=True).start()
+        url = f"http://al:w0rd@127.0.0.1:{files.server_port}/left.tsv?token=w0rd"
+        read = {"right": {"separator": "tab"}}
+        try:
+            record = execute(make_job(options | {"left": url, "read": read}))
+        finally:
+            files.shutdown()
+    run = last_run()
+    assert run.parameters["job"]["left"] == url.replace("w0rd", "***")
+    assert run.parameters["job"]["read"]["right"]["separator"] == "\t"
+    wait_for(lambda: any(line.startswith("Published") for line in logs(run)))
+    assert "w0rd" not in str([run, logs(run), artifacts(run), record])
