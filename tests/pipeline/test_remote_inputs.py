@@ -230,13 +230,13 @@ def database(postgres):
     with psycopg.connect(f"postgresql://al@{postgres}", password=PASSWORD, autocommit=True) as own:
         own.execute("""
         DROP SCHEMA IF EXISTS public, places CASCADE; CREATE SCHEMA public; CREATE SCHEMA places;
-        CREATE TABLE places.towns (code uuid PRIMARY KEY, name text);
+        CREATE TABLE places.towns (code uuid PRIMARY KEY, name text, "100% :odd" text);
         CREATE TABLE people (
             id int PRIMARY KEY, name text, born timestamp, tags text[], photo bytea,
             home uuid REFERENCES places.towns
         ) PARTITION BY RANGE (id);
         CREATE TABLE first_people PARTITION OF people FOR VALUES FROM (0) TO (10);
-        INSERT INTO places.towns VALUES (md5('a')::uuid, 'London');
+        INSERT INTO places.towns VALUES (md5('a')::uuid, 'London', E'a,\"\\nb');
         INSERT INTO people VALUES (1, 'Ada Byron', '1815-12-10', '{a,b}', 'x', md5('a')::uuid),
             (2, 'Alan Turing', '1912-06-23 02:15', NULL, NULL, NULL)""")
         yield own
@@ -249,7 +249,9 @@ def test_a_database_is_cached_until_it_changes(database, postgres, ingest, monke
     folder, _ = ingest(url)
     assert sorted(Entities.read(folder)["name"]) == ["Ada Byron", "Alan Turing", "London"]
     assert len(Triples.read(folder)) == 1
-    assert {"1815-12-10", "1912-06-23T02:15:00", "a", "b"} < {*Attributes.read(folder)["value"]}
+    assert {"1815-12-10", "1912-06-23T02:15:00", "a", "b", 'a,"\nb'} < {
+        *Attributes.read(folder)["value"]
+    }
     # This moves the row, and changes nothing.
     database.execute("UPDATE people SET name = name WHERE id = 1")
     assert ingest(url) == (folder, True)

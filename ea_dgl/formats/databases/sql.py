@@ -2,6 +2,8 @@
 
 import sqlite3
 import warnings
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from ea_dgl.formats.databases.dump import Budget, Dump, DumpedTable, in_fixed_or
 from ea_dgl.formats.locations import connection_fault, missing_driver, with_secrets
 from ea_dgl.formats.tables.table import ForeignKey
 
-_BATCH = 50_000
+_BATCH = 5000
 _PATIENCE = 20
 """Seconds to wait for a connection."""
 _SYSTEMS = {"sqlite": "SQLite", "postgresql": "PostgreSQL", "mysql": "MySQL"}
@@ -137,23 +139,19 @@ def _rows(
 ) -> pl.DataFrame:
     """The database spells each value as text, which is quicker than a Python object for each."""
 
+    lists = [name for name, kind in types.items() if isinstance(kind, sa.ARRAY)]
+
     def text(name: str, kind: object) -> Any:
         if _is_binary(kind) and connection.dialect.name != "postgresql":
             return sa.func.hex(sa.column(name))
-        return sa.cast(
-            sa.column(name), sa.ARRAY(sa.Text) if isinstance(kind, sa.ARRAY) else sa.Text
-        )
+        return sa.cast(sa.column(name), sa.ARRAY(sa.Text) if name in lists else sa.Text)
 
-    query = sa.select(*(text(name, kind) for name, kind in types.items())).select_from(source)
-    schema: Any = {
-        name: pl.List(pl.String) if isinstance(kind, sa.ARRAY) else pl.String
-        for name, kind in types.items()
-    }
-    parts = [pl.DataFrame(schema=schema)]
-    with connection.execute(query.limit(limit).execution_options(stream_results=True)) as result:
-        while batch := result.fetchmany(_BATCH):
-            columns = dict(zip(schema, zip(*batch, strict=True), strict=True))
-            parts.append(budget.spend(pl.DataFrame(columns, schema)))
+    texts = (text(name, kind).label(f"c{at}") for at, (name, kind) in enumerate(types.items()))
+    query = sa.select(*texts).select_from(source).limit(limit)
+    schema = pl.Schema(
+        {name: pl.List(pl.String) if name in lists else pl.String() for name in types}
+    )
+    parts = [schema.to_frame(), *map(budget.spend, _batches(connection, query, schema))]
     # As in other typed tables: 1.0 is 1, and a time follows its date after a T.
     respelled = {sa.Float: (r"\.0$", ""), sa.DateTime: (r"^(\S+) (\S+)$", "${1}T${2}")}
     frame = pl.concat(parts, rechunk=True)
@@ -163,3 +161,16 @@ def _rows(
                 cells = frame.to_series(at).str.replace(old, new).str.strip_suffix("T00:00:00")
                 frame.replace_column(at, cells)
     return frame
+
+
+def _batches(connection: sa.Connection, query: Any, schema: pl.Schema) -> Iterator[pl.DataFrame]:
+    """From the driver's own cursor, as SQLAlchemy's rows would double the time."""
+    driver: Any = connection.connection.driver_connection
+    # PostgreSQL sends a named cursor's rows in parts, so that the limit can stop them.
+    name = ["ea_dgl"] if connection.dialect.driver.startswith("psycopg") else []
+    text = query.compile(connection, compile_kwargs={"literal_binds": True})
+    with closing(driver.cursor(*name)) as cursor:
+        cursor.execute(str(text), ())
+        while batch := cursor.fetchmany(_BATCH):
+            columns = ([row[at] for row in batch] for at in range(len(schema)))
+            yield pl.DataFrame(dict(zip(schema, columns, strict=True)), schema)

@@ -46,11 +46,11 @@ def labels(attributes: pl.DataFrame, ranks: dict[str, int]) -> pl.DataFrame:
 def choose_names(entities: pl.DataFrame) -> pl.Series:
     """From the columns `name` (a benchmark's list), `label` and `iri`, in that order."""
     label = pl.col("label")
-    table = entities.with_columns(spelled=names_in_ids(entities["iri"]))
     # Exports often fill a missing label with the id itself.
     iri = pl.when(label.is_not_null()).then("iri")
     is_the_id = (label == iri) | (label == local_name(iri))
-    return table.select(pl.coalesce("name", pl.when(~is_the_id).then(label), "spelled")).to_series()
+    names = entities.select(pl.coalesce("name", pl.when(~is_the_id).then(label))).to_series()
+    return names.fill_null(names_in_ids(entities["iri"])) if names.has_nulls() else names
 
 
 def names_in_ids(ids: pl.Series) -> pl.Series:
