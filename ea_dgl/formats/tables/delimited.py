@@ -103,7 +103,9 @@ def _fit(sample: str, dialect: Dialect, width: int) -> tuple[bool, float, bool, 
         return False, 0, False, 0
     cells = _split(sample, dialect)["cells"]
     filled = cells.list.eval(pl.element().str.strip_chars() != "").list.sum()
-    widths = cells.filter(filled > 1).list.len()
+    # A row may have one filled cell, as gold has for an entity without a partner.
+    split = cells.filter((filled > 0) & (cells.list.len() > 1)).list.len()
+    widths = cells.filter(filled > 1).list.len() if (filled > 1).any() else split
     if widths.is_empty():
         return False, 0, False, 0
     count, usual = max((count, size) for size, count in widths.value_counts().rows())
@@ -111,7 +113,7 @@ def _fit(sample: str, dialect: Dialect, width: int) -> tuple[bool, float, bool, 
     # Commas in `Smith, John` come with a space. Those between cells seldom do.
     is_prose = sample.count(f"{dialect.separator} ") > sample.count(dialect.separator) / 2
     splits_first = len(rows) > 0 and rows[0] == usual
-    is_table = 2 * len(widths) >= len(rows) and (splits_first or not is_prose or usual > 2)
+    is_table = 2 * len(split) >= len(rows) and (splits_first or not is_prose or usual > 2)
     return is_table, count + splits_first / 2 - is_prose / 4, usual >= width, len(widths)
 
 

@@ -85,6 +85,12 @@ def test_gold_leaves_out_seeds_and_marks_entities_without_a_partner(run):
     assert made.test == pairs(2) | {("urn:a3", None), (None, "urn:b4")}
 
 
+def test_gold_may_mostly_name_entities_without_a_partner(run):
+    alone = {(f"urn:a{number}", None) for number in range(8)}
+    text = lines(*range(8), pattern="urn:a{0}\t") + "urn:a9\turn:b9\n"
+    assert run(gold=text).test == alone | pairs(9)
+
+
 def test_a_few_unknown_seeds_are_counted_listed_and_skipped(run):
     made = run(seeds=lines(1, 2, 77, 3))
     assert made.training == pairs(1, 2, 3)
