@@ -60,7 +60,7 @@ def _add(graph: ReadGraph, files: tuple[InputFile, ...], context: Context) -> No
     lines = []
     if documents:
         parts = (_apart(own.statements, number) for number, own in enumerate(documents))
-        rdf = reduce(add, parts)
+        rdf = _placed(reduce(add, parts), files[0].role)
         forms = " and ".join(dict.fromkeys(own.form for own in documents))
         several = f"{counted(len(documents), 'file')}, " if len(files) > 1 else ""
         lines.append(f"{_sizes(rdf)} ({several}{forms})")
@@ -69,13 +69,19 @@ def _add(graph: ReadGraph, files: tuple[InputFile, ...], context: Context) -> No
     for table, statements, how in readings:
         name = table.name or table.file.table if len(readings) + len(documents) > 1 else ""
         lines.append(f"{name}: " * bool(name) + f"{how} ({table.form})")
-        place = ".".join(filter(None, (table.file.role, name)))
-        notices = [f"{place}: " * bool(place) + own for own in table.notices + statements.notices]
-        graph.statements += replace(statements, notices=tuple(notices))
+        graph.statements += _placed(
+            Statements(notices=table.notices) + statements, table.file.role, name
+        )
     if not lines:
         raise files[0].fault("the file is empty.")
     more = f"; and {len(lines) - _SHOWN_TABLES:,} more tables" * (len(lines) > _SHOWN_TABLES)
     graph.readings[files[0].role] = "; ".join(lines[:_SHOWN_TABLES]) + more
+
+
+def _placed(graph: Statements, *names: str) -> Statements:
+    """With notices that say which input and table they are about."""
+    place = ".".join(filter(None, names))
+    return replace(graph, notices=tuple(f"{place}: " * bool(place) + own for own in graph.notices))
 
 
 def _check_table_names(tables: list[Table], files: tuple[InputFile, ...]) -> None:

@@ -79,8 +79,9 @@ def read_rdf(content: bytes, syntax: RdfFormat, file: InputFile) -> Statements:
     """All named graphs are read as one. Blank nodes keep the parser's labels."""
     if not content.strip():
         raise file.fault("the file is empty.")
+    text, encoding = ("", "UTF-8") if syntax == RdfFormat.RDF_XML else decode(content, file)
     with _faults_named(syntax, file.path):
-        lines, has_odd_terms = _regular_lines(content, syntax, file)
+        lines, has_odd_terms = _regular_lines(content, text, syntax, file)
     lines = lines.str.head(-2)
     if syntax.supports_datasets:
         lines = lines.str.replace(r'^(\S+ \S+ (?:[^"]\S*|".*"\S*)) [^\s"]+$', "${1}")
@@ -93,10 +94,15 @@ def read_rdf(content: bytes, syntax: RdfFormat, file: InputFile) -> Statements:
         terms.filter(~is_literal).with_columns(_bare(pl.col("tail"))),
         _literals(terms.filter(is_literal)),
     )
-    return revealed(graph) if has_odd_terms else graph
+    graph = revealed(graph) if has_odd_terms else graph
+    if encoding.lower().startswith("utf"):
+        return graph
+    return graph + Statements(notices=(f"Read {syntax.name} as {encoding} text, not as UTF-8.",))
 
 
-def _regular_lines(content: bytes, syntax: RdfFormat, file: InputFile) -> tuple[pl.Series, bool]:
+def _regular_lines(
+    content: bytes, text: str, syntax: RdfFormat, file: InputFile
+) -> tuple[pl.Series, bool]:
     """The lines, and whether they may hold odd terms."""
     path, cut = file.path, is_cut(content, file)
     if syntax == RdfFormat.RDF_XML:
@@ -105,8 +111,7 @@ def _regular_lines(content: bytes, syntax: RdfFormat, file: InputFile) -> tuple[
         return _tolerant(lambda odd: plain_xml(content, path, cut, odd), syntax, path)
     if syntax == RdfFormat.JSON_LD:
         # A strict parser drops a statement with an odd IRI without a word.
-        return _parsed(self_contained(content, file, _BASE), syntax, path, lenient=True), True
-    text, _ = decode(content, file)
+        return _parsed(self_contained(content, text, file, _BASE), syntax, path, lenient=True), True
     if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
         return _line_by_line(text, syntax, path)
     if cut:

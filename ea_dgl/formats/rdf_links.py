@@ -34,8 +34,11 @@ def write_link_files(matches: pl.DataFrame, folder: Path) -> None:
 
     No other file can name a blank node, so their links stand only in the tables.
     """
+    found = len(matches)
     matches = matches.remove(pl.any_horizontal(pl.col(SIDES).str.starts_with(BLANK)))
-    if not all(matches[side].str.contains(IRI).all() for side in SIDES):
+    if (found and matches.is_empty()) or not all(
+        matches[side].str.contains(IRI).all() for side in SIDES
+    ):
         return
     links = matches.with_columns(strict_iri(pl.col(side)) for side in SIDES)
     triples = links.select(pl.format(f"<{{}}> <{OWL}sameAs> <{{}}> .\n", *SIDES))

@@ -12,6 +12,10 @@ from ea_dgl.formats.input_files import InputFile
 
 LINE = "\0line"
 """The column of line numbers, under a name that no heading can have."""
+_DAMAGED_IDS = {
+    r"\n": "an id runs over several lines. Is a quote astray?",
+    r"^[0-9][.,][0-9]+E\+[0-9]{2}$": "a spreadsheet has rounded the id {}. Save the ids as text.",
+}
 
 
 @dataclass(frozen=True)
@@ -69,16 +73,17 @@ class Table:
         return self.file.fault(f"in {self.name}, {problem}" if self.name else problem, line)
 
     def require(self, column: str, what: str, is_id: bool = True) -> None:
-        """Refuses an empty cell, and an id with a line break."""
+        """Refuses an empty cell, and an id that was damaged."""
         cells = self.rows[column]
         if cells.has_nulls():
             line = self.rows.filter(cells.is_null())[LINE][0]
             raise self.fault(f"the {what} is empty (column {column!r}). Each row needs one.", line)
         if not is_id or cells.dtype != pl.String:
             return
-        if (broken := cells.str.contains("\n", literal=True)).any():
-            line = self.rows.filter(broken)[LINE][0]
-            raise self.fault("an id runs over several lines. Is a quote astray?", line)
+        odd = self.rows.filter(cells.str.contains_any(["\n", "E+"]))
+        for damage, problem in _DAMAGED_IDS.items():
+            if len(found := odd.filter(odd[column].str.contains(damage))):
+                raise self.fault(problem.format(found[column][0]), found[LINE][0])
 
     def noting(self, *notices: str) -> Self:
         return replace(self, notices=self.notices + notices)

@@ -138,3 +138,11 @@ def test_the_command_on_a_real_run(small_pair, tmp_path):
     sources = MergedTriples.read(out / "merged")["source"]
     assert (sources != "right").sum() == len(small_pair.left)
     assert (sources != "left").sum() == len(small_pair.right)
+
+
+def test_odd_terms_of_a_dump_are_written_as_strict_rdf(fused, tmp_path):
+    left = '<urn:a#b#c> <urn:p q> "x"@zh-classical .\n<urn:d> <urn:p> "y"^^<urn:a b> .\n'
+    assert as_rdf(fused(PREFIX + left, PREFIX + ":e :p :f ."), tmp_path) >= {
+        ("urn:a#b%23c", "urn:p%20q", "x"),
+        ("urn:d", "urn:p", "y"),
+    }

@@ -179,6 +179,12 @@ def test_odd_iris_and_language_tags_are_kept_and_counted(read, ending):
     assert "language tags that RDF does not allow (1)" in graph.notices
 
 
+def test_a_legacy_encoding_is_read_and_noted(read):
+    graph = read('<urn:a> <urn:name> "José Muñoz" .\n'.encode("cp1252"), "g.nt")
+    assert graph.names == {"urn:a": "José Muñoz"}
+    assert "as Windows-1252 text" in graph.notices
+
+
 def test_an_odd_iri_in_xml(read):
     assert read(XML % (EX + "a b", "<name>Al</name>"), "g.rdf").names == {EX + "a b": "Al"}
 

@@ -158,6 +158,7 @@ def test_data_frames_of_any_type(read, values, expected):
         ("a\n" + CLEAN, "line 1: expected 3 columns"),
         ('a,r,"two\nlines"\nshort,row\n' + CLEAN, "line 3: expected 3 columns"),
         (CLEAN + "a,name,Smith, John\n", "line 4: .* found 4. Put quotes"),
+        ("id,name\n1,Al\n4.00638E+12,Bo\n", "line 3: a spreadsheet has rounded the id"),
         (CLEAN + "a,,c\n", "line 4: the relation is empty"),
         (CLEAN + '"a,r,b\nc",r,d\n', "line 4: a quote opens here and closes on line 5"),
         (CLEAN + '"a\nc",r,d\n', "line 4: an id runs over several lines"),
