@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from datetime import date, datetime, time, timedelta
+from string import ascii_uppercase, digits
 from typing import Any
 
 import polars as pl
@@ -16,6 +17,9 @@ from ea_dgl.formats.xml import parse_xml
 
 MAX_CELLS = 20_000_000
 _FILLED_CELL = r'<(?:\w+:)?c [^<>]*?\br="[A-Z]{1,3}[0-9]{1,9}"(?:[^<>]*[^/<>])?>(?:<v>-[0-9.]+)?'
+_FAR_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|[0-9]{6})')
+_NEAR_CELLS = 26 * 99_999
+"""A sheet with no far cell spans no more than this, and need not be measured."""
 _PADDING = re.compile(r"0[0 \-]*0")
 """Number formats such as `000` and `00000-0000`, for codes with leading zeros."""
 
@@ -81,9 +85,9 @@ def _text(cell: float | date | time | timedelta) -> str:
 def _padded(cell: object, layout: str) -> object:
     if not isinstance(cell, int | float) or cell < 0 or cell != int(cell):
         return cell
-    digits = str(int(cell)).zfill(layout.count("0"))
-    spare = len(digits) - layout.count("0")
-    return digits[:spare] + layout.replace("0", "{}").format(*digits[spare:])
+    text = str(int(cell)).zfill(layout.count("0"))
+    spare = len(text) - layout.count("0")
+    return text[:spare] + layout.replace("0", "{}").format(*text[spare:])
 
 
 def _restore(rows: list[list[Any]], content: bytes, sheet: str, file: InputFile) -> None:
@@ -131,11 +135,21 @@ def _restore(rows: list[list[Any]], content: bytes, sheet: str, file: InputFile)
 def _cells(member: bytes) -> pl.DataFrame:
     """The `tag`, `row` and `column` of each filled cell, counted from 1."""
     tags = pl.Series("tag", [member.decode(errors="replace")]).str.extract_all(_FILLED_CELL)
-    place = pl.col("tag").str.extract_groups(r'\br="([A-Z]+)([0-9]+)"').struct
-    table = tags.explode().drop_nulls().to_frame().with_columns(place.field("1", "2"))
-    numbers = {letters: _column_number(letters) for letters in table["1"].unique()}
-    column = pl.col("1").replace_strict(numbers, default=None, return_dtype=pl.Int64)
-    return table.select("tag", row=pl.col("2").cast(pl.Int64), column=column)
+    place = pl.col("tag").str.split('r="').list.get(1).str.split('"').list.first()
+    table = (
+        tags.explode()
+        .drop_nulls()
+        .to_frame()
+        .with_columns(place=place)
+        .select(
+            "tag",
+            row=pl.col("place").str.strip_chars_start(ascii_uppercase).cast(pl.Int64, strict=False),
+            column=pl.col("place").str.strip_chars_end(digits),
+        )
+    )
+    numbers = {letters: _column_number(letters) for letters in table["column"].unique()}
+    column = pl.col("column").replace_strict(numbers, default=None, return_dtype=pl.Int64)
+    return table.with_columns(column)
 
 
 def _column_number(letters: str) -> int:
@@ -146,8 +160,11 @@ def _check_limits(content: bytes, file: InputFile) -> None:
     """The reader holds the whole rectangle around a sheet's cells, however few are filled."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_size(sum(member.file_size for member in archive.infolist()), len(content), file.path)
-        corner = (pl.col("row").max() * pl.col("column").max()).fill_null(0)
-        area = sum(_cells(archive.read(name)).select(corner).item() for name in archive.namelist())
+        members = [own for own in map(archive.read, archive.namelist()) if b"sheetData" in own]
+    if len(members) * _NEAR_CELLS <= MAX_CELLS and not any(map(_FAR_CELL.search, members)):
+        return
+    corner = (pl.col("row").max() * pl.col("column").max()).fill_null(0)
+    area = sum(_cells(member).select(corner).item() for member in members)
     if area > MAX_CELLS:
         raise file.fault(f"its sheets span more than the limit of {MAX_CELLS:,} cells.")
 
