@@ -64,7 +64,7 @@ def other_name_attributes(
     rows = rows.remove(pl.col("attribute").is_in(list(usual))).unique(ATTRIBUTE[:3])
     rows = rows.with_columns(unnamed=names.gather(rows["entity"]).is_null())
     is_text = value.str.contains(r"\p{L}") & ~value.str.contains(r"://|@\S+\.")
-    is_proper = value.str.contains(r"^[\p{Lu}\p{Lo}][^0-9]{1,60}$")
+    is_proper = value.str.contains(r"^[\p{Lu}\p{Lo}][^0-9]{1,150}$")
     facts = rows.group_by("attribute").agg(
         owners=entity.n_unique(),
         count=pl.len(),
@@ -72,6 +72,7 @@ def other_name_attributes(
         unnamed=pl.col("unnamed").mean(),
         text=(is_text & (value.str.len_chars() <= 200)).mean(),
         proper=(is_text & is_proper).mean(),
+        is_short=value.str.len_chars().median() <= 40,
     )
     parts = _words_of(facts["attribute"])
     facts = facts.filter(pl.col("unnamed") > 0.5, pl.col("text") > 0.8).with_columns(
@@ -86,7 +87,9 @@ def other_name_attributes(
         & (pl.col("count") < 1.5 * owners)
     )
     facts = facts.filter(~pl.col("is_part"), (pl.col("says_so") & (variety > 0.5)) | looks_so)
-    ranked = facts.sort("says_so", owners * variety, "attribute", descending=[True, True, False])
+    ranked = facts.sort(
+        "says_so", "is_short", owners * variety, "attribute", descending=[True, True, True, False]
+    )
     chosen: dict[str, int] = {}
     waiting = rows.filter("unnamed")
     for attribute, count in ranked.select("attribute", "owners").rows():

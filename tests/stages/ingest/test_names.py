@@ -98,6 +98,17 @@ def test_names_under_another_attribute_are_found_from_the_data(read, attribute):
     assert {row[1] for row in hidden.values} == {"place_name", "note"}
 
 
+def test_long_titles_are_names_unless_something_shorter_is(read):
+    rows = [
+        (f"{letter}n the Theory of {'Rather ' * 9}Long Things", f"{letter}ora")
+        for letter in ascii_letters[26:]
+    ]
+    for width in (1, 2):
+        text = "".join("\t".join([str(at), *row[:width]]) + "\n" for at, row in enumerate(rows))
+        graph = read("\t".join(["id", "long", "short"][: width + 1]) + "\n" + text)
+        assert graph.names["0"] == rows[0][width - 1]
+
+
 def test_a_side_with_no_names_is_reported(read):
     assert "No entity of the left graph has a name" in read("Q0,near,Q1\n").notices
     assert not read("Paris,near,Orly\n").notices
