@@ -1,10 +1,12 @@
 """The default aligner's accuracy, time and memory: the whole command, from a cold cache.
 
     python benchmarks/pairgraph.py DATA [TASK ...] [--splits N] [--set K=V] [--against COMMAND]
+    python benchmarks/pairgraph.py DATA [TASK ...] --ablate
 
 DATA holds the folders that tasks.py names. A number in place of a task is a generated pair with
 that many entities a side. COMMAND is another tool to time in the same run; `{task}` in it stands
 for the folder of TSV files and `{out}` for an output folder. Figures are means over the splits.
+With --ablate, it gives F1 without each kind of evidence in turn, on one split.
 """
 
 import os
@@ -15,6 +17,7 @@ import time
 from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import numpy as np
 import polars as pl
@@ -22,10 +25,14 @@ from tasks import TASKS, make_task
 
 import ea_dgl
 from ea_dgl.datasets.synthetic.pair import GeneratedPair, generate_pair
+from ea_dgl.datasets.synthetic.records import TablePair
 from ea_dgl.evaluation.metrics import judge
+from ea_dgl.models.pairgraph.tuning import Evidence
 
-SHARES = ["Hits@1", "Among test entities", "Precision", "Recall", "F1", "Calibration error"]
-COLUMNS = dict.fromkeys(SHARES, "{:.3f}") | {
+SHARES = ["Hits@1", "Among test entities", "Precision", "Recall", "F1"]
+COLUMNS = dict.fromkeys([*SHARES, "Calibration error", "Of all best pairs"], "{:.3f}") | {
+    "Sure and wrong": "{:.0f}",
+    "Links judged": "{:.0%}",
     "Time": "{:.1f} s",
     "Memory": "{:.1f} GB",
     "Cached rerun": "{:.2f}×",
@@ -53,7 +60,9 @@ def calibration_error(matches: pl.DataFrame, gold: pl.DataFrame) -> float:
     return gaps["gap"].sum() / max(len(judged), 1)
 
 
-def measure(pair: GeneratedPair, scratch: Path, settings: list[str], against: str | None) -> list:
+def measure(
+    pair: GeneratedPair | TablePair, scratch: Path, settings: list[str], against: str | None
+) -> list:
     files = pair.write(scratch / "task")
     gold = files.pop("gold")
     command = [sys.executable, "-m", "ea_dgl", "align", files.pop("left"), files.pop("right")]
@@ -65,12 +74,31 @@ def measure(pair: GeneratedPair, scratch: Path, settings: list[str], against: st
     cost([*command, "--gold", gold])
     result = ea_dgl.load(scratch / "out")
     ranks, matches = result.metrics["all_candidates"], result.metrics["matches"]
-    figures = [ranks["hits@1"], result.metrics["test_candidates"]["hits@1"], *matches.values()]
-    figures += [calibration_error(result.matches, pair.gold), seconds, memory, cached / seconds]
+    figures = [ranks["hits@1"], result.metrics["test_candidates"]["hits@1"]]
+    figures += [matches[name] for name in ("precision", "recall", "f1")]
+    best = result.candidates.unique("left", keep="first", maintain_order=True)
+    figures += [calibration_error(pairs, pair.gold) for pairs in (result.matches, best)]
+    wrong = judge(result.matches, pair.gold).filter(~pl.col("correct"), pl.col("score") >= 0.9)
+    figures += [len(wrong), matches["judged"] / max(matches["links"], 1)]
+    figures += [seconds, memory, cached / seconds]
     if against:
         other = cost(shlex.split(against.format(task=scratch / "task", out=scratch / "other")))
         figures += [seconds / other[0], memory / other[1]]
     return figures
+
+
+def ablate(data: Path, names: list[str]) -> None:
+    kinds = get_args(Evidence)
+    print("| Task | All |", " | ".join(kinds), "|\n|---|" + "--:|" * (len(kinds) + 1))
+    for name in names:
+        with TemporaryDirectory() as scratch:
+            files = make_task(data, TASKS[name]).write(Path(scratch, "task"))
+            runs = (
+                ea_dgl.align(**files, settings={"without": left_out}, cache=scratch, progress=False)
+                for left_out in [(), *zip(kinds)]
+            )
+            cells = [f"{run.metrics['matches']['f1']:.3f}" for run in runs]
+        print("|", " | ".join([name, *cells]), "|", flush=True)
 
 
 def main() -> None:
@@ -80,7 +108,11 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--splits", type=int, default=1)
     parser.add_argument("--against")
+    parser.add_argument("--ablate", action="store_true")
     options = parser.parse_args()
+    if options.ablate:
+        ablate(options.data, options.tasks)
+        return
     # Compiling happens once per install, and is no part of any row.
     with TemporaryDirectory() as scratch:
         ea_dgl.align(**generate_pair(100).tables(), cache=scratch, progress=False)

@@ -31,6 +31,23 @@ class SuspectSeeds(Pairs):
     better_right = dy.String(nullable=True)
 
 
+class Patterns(Pairs):
+    left_attribute = dy.String(nullable=True)
+    right_attribute = dy.String(nullable=True)
+    share_right = dy.Float64(nullable=False, min=0, max=1)
+
+
+class Learned(Contract):
+    part = dy.String(nullable=False)
+    name = dy.String(nullable=False)
+    detail = dy.String(nullable=False)
+    left_relation = dy.String(nullable=True)
+    right_relation = dy.String(nullable=True)
+    left_attribute = dy.String(nullable=True)
+    right_attribute = dy.String(nullable=True)
+    value = dy.Float32(nullable=False)
+
+
 class AddedLinks(Pairs):
     step = dy.Int64(nullable=False, min=0)
 
@@ -71,6 +88,8 @@ BY_FILE: dict[str, type[Contract]] = {
     "relations": RelationCorrespondences,
     "attributes": AttributeCorrespondences,
     "suspect_seeds": SuspectSeeds,
+    "patterns": Patterns,
+    "learned": Learned,
     "added_links": AddedLinks,
     "relation_alignment": RelationAlignment,
     "relation_seeds": RelationSeeds,

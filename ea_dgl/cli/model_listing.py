@@ -74,7 +74,7 @@ def _meaning(field: FieldInfo) -> str:
 
 
 def _as_typed(value: object) -> str:
-    if value is None:
+    if value is None or value == ():
         return "(unset)"
     return str(value).lower() if isinstance(value, bool) else str(value)
 

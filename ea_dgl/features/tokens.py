@@ -10,7 +10,7 @@ from ea_dgl.common.sparse import Rows
 from ea_dgl.features.ngrams import ngram_codes
 from ea_dgl.features.text import NOT_ASCII, plain_words
 
-# Scripts written without spaces: each character counts as a word.
+# Scripts written without spaces: each character counts as a word, and so do two in a row.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
 _WORD = rf"[{_UNSPACED}]|[^ {_UNSPACED}]+"
 _MIXER = 2654435761
@@ -31,10 +31,16 @@ def in_latin_letters(texts: pl.Series) -> pl.Series:
 
 def trigrams(texts: pl.Series) -> csr_array:
     """Which texts of ASCII hold which three letters in a row."""
+    return listed_trigrams(texts)[0]
+
+
+def listed_trigrams(texts: pl.Series) -> tuple[csr_array, Ints]:
+    """The same, and each column's three letters: shape (trigrams, 3)."""
     starts, codes = ngram_codes(texts, 3, 128)
     used = np.zeros(128**3, bool)
     used[codes] = True
-    return _holding(starts, (np.cumsum(used, dtype=np.int32) - 1)[codes])
+    letters = np.stack(np.unravel_index(np.flatnonzero(used), (128,) * 3), axis=1).astype(np.uint8)
+    return _holding(starts, (np.cumsum(used, dtype=np.int32) - 1)[codes]), letters
 
 
 def hashed_ngrams(texts: pl.Series, length: int) -> csr_array:
@@ -56,25 +62,22 @@ def incidence(rows: Ints, columns: Ints, height: int) -> csr_array:
     return csr_array((np.ones(len(rows), bool), (rows, columns)), shape)
 
 
-def words(texts: pl.Series, *, character_pairs: bool = False) -> csr_array:
-    """Which plain texts hold which words."""
-    word, row, text = pl.col("word"), pl.col("row"), pl.col("text")
-    table = texts.to_frame("text").with_row_index("row")
+def split_words(texts: pl.Series) -> pl.DataFrame:
+    """Each `word` of these plain texts with its text's `row`, in order."""
+    text, table = pl.col("text"), texts.to_frame("text").with_row_index("row")
     is_unspaced = texts.str.contains(f"[{_UNSPACED}]")
-    spaced, unspaced = (
-        part.select(row, word=found).explode("word").filter(word != "")
+    parts = (
+        part.select("row", word=found).explode("word").filter(pl.col("word") != "")
         for part, found in [
             (table.filter(~is_unspaced), text.str.split(" ")),
             (table.filter(is_unspaced), text.str.extract_all(_WORD)),
         ]
     )
-    table = pl.concat([spaced, unspaced])
-    if character_pairs:
-        pairs = unspaced.with_columns(pl.when(row == row.shift(-1)).then(word + word.shift(-1)))
-        table = pl.concat([table, pairs.filter(word.str.contains(f"^[{_UNSPACED}]{{2}}$"))])
-    return incidence(
-        table["row"].to_numpy(), table["word"].rank("dense").to_numpy() - 1, len(texts)
-    )
+    spaced, unspaced = parts
+    word, row = pl.col("word"), pl.col("row")
+    pairs = unspaced.with_columns(pl.when(row == row.shift(-1)).then(word + word.shift(-1)))
+    pairs = pairs.filter(word.str.contains(f"^[{_UNSPACED}]{{2}}$"))
+    return pl.concat([spaced, unspaced, pairs]).sort("row", maintain_order=True)
 
 
 def tf_idf(holds: csr_array) -> Rows:

@@ -11,6 +11,7 @@ import numpy as np
 from ea_dgl.cache.artifact import Progress, Summary
 from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.common.settings import ModelSettings
+from ea_dgl.scoring.match_weights import MatchWeights
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
 from ea_dgl.scoring.scorer import Scorer
 from ea_dgl.train.graphs import GraphPair
@@ -60,6 +61,8 @@ class Trained:
     exports: dict[str, Arrays] = field(default_factory=dict)
     """Tables for the output folder, by name. See exports.py for the columns."""
     summary: Summary = field(default_factory=dict)
+    match_weights: MatchWeights | None = None
+    """The parts of its log-odds. Without them, `explain` weighs the evidence afterwards."""
 
 
 class Model(ABC, Generic[OwnSettings]):

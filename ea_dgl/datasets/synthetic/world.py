@@ -30,7 +30,7 @@ RELATIONS = [
     ("work", "work", "cites", "refersTo", 1.5),
     ("work", "country", "origin", "madeIn", 0.7),
 ]
-_SYLLABLES = [
+SYLLABLES = [
     start + vowel + end
     for start in "b br c d f g h k l m n p r s st t v w".split()  # noqa: SIM905
     for vowel in "aeiou"
@@ -73,5 +73,5 @@ def _draw(choices: list[str], count: int, rng: np.random.Generator) -> pl.Series
 
 
 def _words(count: int, rng: np.random.Generator) -> pl.Series:
-    third = _draw(_SYLLABLES + [""] * (len(_SYLLABLES) // 2), count, rng)
-    return _draw(_SYLLABLES, count, rng) + _draw(_SYLLABLES, count, rng) + third
+    third = _draw(SYLLABLES + [""] * (len(SYLLABLES) // 2), count, rng)
+    return _draw(SYLLABLES, count, rng) + _draw(SYLLABLES, count, rng) + third

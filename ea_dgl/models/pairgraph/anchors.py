@@ -6,7 +6,7 @@ import numpy as np
 
 from ea_dgl.common.arrays import Floats, Ints, offsets
 from ea_dgl.common.compiled import compiled
-from ea_dgl.models.pairgraph.network import Adjacency
+from ea_dgl.models.pairgraph.indexed_graph import Adjacency
 from ea_dgl.scoring.pairs import ScoredPairs
 
 
@@ -27,7 +27,7 @@ def gather_anchors(groups: list[ScoredPairs], left_nodes: int) -> Anchors:
     return Anchors(offsets(left, left_nodes), left[order], right[order], belief[order])
 
 
-class Meetings(NamedTuple):
+class PairEdges(NamedTuple):
     """The edges of the pair graph: from an anchor (x, y) to a pair (a, b), wherever a-x and b-y
     are both links. Sorted by pair."""
 
@@ -37,20 +37,20 @@ class Meetings(NamedTuple):
     right_link: Ints
 
 
-def find_meetings(
+def find_pair_edges(
     left: Adjacency, right: Adjacency, anchors: Anchors, pair_left: Ints, pair_right: Ints
-) -> Meetings:
+) -> PairEdges:
     room = 3 * len(pair_left)
     while True:
         found = np.empty((4, room), np.int32)
-        count = _meet(left, right, anchors, pair_left, pair_right, found)
+        count = _list_pair_edges(left, right, anchors, pair_left, pair_right, found)
         if count <= room:
-            return Meetings(*found[:, :count])
+            return PairEdges(*found[:, :count])
         room = count
 
 
 @compiled()
-def _meet(
+def _list_pair_edges(
     left: Adjacency,
     right: Adjacency,
     anchors: Anchors,

@@ -1,39 +1,45 @@
-"""Step 5: the scores so far, and the matching probabilities that follow from them."""
+"""The scores so far, and the matching probabilities that follow from them."""
 
 import numpy as np
 
-from ea_dgl.common.arrays import Bools, Floats, Ints, offsets
+from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.decode.propagation import matching_marginals
+from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 from ea_dgl.scoring.pairs import ScoredPairs
 
-_DAMPING = 0.2
 _SWEEPS = 10
-# While links spread, beliefs are warier than the scores. The final probabilities are not.
-_SHARPNESS = 0.82
 
 
 class Beliefs:
     def __init__(
-        self, scores: ScoredPairs, shape: tuple[int, int], exclusive: bool, hope: float
+        self,
+        scores: ScoredPairs,
+        shape: tuple[int, int],
+        exclusive: bool,
+        settings: PairGraphSettings,
+        prior_boost: float = 0,
     ) -> None:
-        """`hope` is added to all log-odds, so that entities that are left over take each other."""
-        self.scores, self._shape, self._exclusive, self._hope = scores, shape, exclusive, hope
-        felt = scores.rescored(_SHARPNESS * scores.score + hope)
+        """These probabilities are warier than the scores, as they serve as evidence in turn."""
+        self.scores, self._shape, self._exclusive = scores, shape, exclusive
+        self._settings, self._prior_boost = settings, prior_boost
+        felt = scores.rescored(settings.sharpness * scores.score + prior_boost)
         marginals = matching_marginals(felt, shape[1], exclusive=exclusive, sweeps=_SWEEPS)
         self.probabilities = scores.rescored(marginals.probability)
         self._claims = scores.rescored(marginals.claim)
         self.demand = marginals.demand * exclusive
 
     @classmethod
-    def none(cls, shape: tuple[int, int], exclusive: bool) -> "Beliefs":
+    def none(
+        cls, shape: tuple[int, int], exclusive: bool, settings: PairGraphSettings
+    ) -> "Beliefs":
         nobody = np.zeros(0, np.int32)
-        return cls(ScoredPairs(nobody, nobody, np.zeros(0, np.float32)), shape, exclusive, 0)
+        return cls(ScoredPairs(nobody, nobody, np.zeros(0, np.float32)), shape, exclusive, settings)
 
     def firmer_half(self) -> "Beliefs":
         """Of the pairs that are all but certain, only those with the higher scores."""
         sure = self.scores.where(self.probabilities.score > 0.99)
         firm = sure.where(sure.score >= (np.median(sure.score) if len(sure) else 0))
-        return Beliefs(firm, self._shape, self._exclusive, self._hope)
+        return Beliefs(firm, self._shape, self._exclusive, self._settings, self._prior_boost)
 
     def above(self, probability: float) -> ScoredPairs:
         return self.probabilities.where(self.probabilities.score > probability)
@@ -57,23 +63,21 @@ class Beliefs:
             moved += np.bincount(likely.left, gain.clip(0), len(moved))
         return moved
 
-    def draw(self, least: float, rng: np.random.Generator) -> ScoredPairs:
-        """At most one partner per left entity, by its probability."""
-        likely = self.above(least)
-        before = np.cumsum(likely.score) - likely.score
-        before -= before[offsets(likely.left, self._shape[0])[likely.left]]
-        luck = rng.random(self._shape[0])[likely.left]
-        return likely.where((before <= luck) & (luck < before + likely.score))
-
     def damped(self, fresh: ScoredPairs) -> ScoredPairs:
         """Neighbours that all change their minds at once would swing to and fro."""
         earlier = self.scores.lookup(fresh.left, fresh.right, np.nan)
-        step = np.nan_to_num(_DAMPING * (earlier - fresh.score))
+        step = np.nan_to_num(self._settings.damping * (earlier - fresh.score))
         return fresh.rescored((fresh.score + step).astype(np.float32))
 
     def updated(
-        self, fresh: list[ScoredPairs], kept_left: Bools, open_right: Bools, hope: float
+        self, fresh: list[ScoredPairs], kept_left: Bools, open_right: Bools, prior_boost: float
     ) -> "Beliefs":
         """The `fresh` scores, together with the earlier ones of the entities in `kept_left`."""
         kept = self.scores.where(kept_left[self.scores.left] & open_right[self.scores.right])
-        return Beliefs(ScoredPairs.merged([kept, *fresh]), self._shape, self._exclusive, hope)
+        return Beliefs(
+            ScoredPairs.merged([kept, *fresh]),
+            self._shape,
+            self._exclusive,
+            self._settings,
+            prior_boost,
+        )

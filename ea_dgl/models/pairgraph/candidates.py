@@ -1,4 +1,4 @@
-"""Step 2: walk from an entity to a neighbour, to its partner, and on to that one's neighbours."""
+"""Candidates from a walk: to a neighbour, to its partner, and on to that one's neighbours."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,9 @@ from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import kernel
 from ea_dgl.common.sparse import keep_best
 from ea_dgl.models.pairgraph.anchors import Anchors
-from ea_dgl.models.pairgraph.kinds import KindVectors, kinship
-from ea_dgl.models.pairgraph.network import Adjacency, Fans
+from ea_dgl.models.pairgraph.indexed_graph import Adjacency, Fans
 from ea_dgl.models.pairgraph.relations import LEAST_WEIGHT, Agreement, look_up
+from ea_dgl.models.pairgraph.type_embeddings import TypeVectors, type_score
 
 # A wider fan says little of any one member. It proposes nobody, but still counts as evidence.
 _WIDEST_FAN = 600
@@ -32,7 +32,7 @@ class Walk(NamedTuple):
     right: Fans
     anchors: Anchors
     agreement: Agreement
-    kinds: KindVectors
+    types: TypeVectors
 
     def propose(self, rows: Ints, discount: Floats, k: int) -> tuple[Ints, Floats]:
         """The right entities of most weight, less their `discount`: shape (rows, k), padded with
@@ -88,6 +88,6 @@ def _propose(
             highest = max(highest, totals[b])
         for b in touched[:count]:
             close = totals[b] > highest - _MARGIN
-            totals[b] += kinship(walk.kinds, rows[row], b) if close else np.float32(-2)
+            totals[b] += type_score(walk.types, rows[row], b) if close else np.float32(-2)
         keep_best(totals, touched[:count], best[row], best_totals)
         best_weight[row] = best_totals[0]

@@ -2,38 +2,49 @@
 
 import numpy as np
 
-from ea_dgl.common.arrays import Arrays
-from ea_dgl.models.pairgraph.network import Network
+from ea_dgl.common.arrays import Arrays, Ints
+from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE, NAME
 from ea_dgl.models.pairgraph.relations import Correspondence
+from ea_dgl.models.pairgraph.structure import Structure
+from ea_dgl.models.pairgraph.values import Values
 
 _LEAST_SUPPORT = 1.5
 _LEAST_SCORE = 0.05
 
 
-def correspondence_tables(
-    left: Network, right: Network, found: Correspondence
-) -> dict[str, Arrays]:
+def relation_table(structure: Structure, found: Correspondence) -> Arrays:
     seen = found.agreement.seen
     order = np.argsort(-found.support.data, kind="stable")
     support = found.support.data[order]
     score = np.sqrt(found.agreement.forward * found.agreement.backward)[order]
     at_left = seen.owners()[order]
-    inverse, at_right = np.divmod(seen.columns[order], right.first_inverse)
-    shown = (support >= _LEAST_SUPPORT) & (score >= _LEAST_SCORE) & (at_left < left.first_inverse)
-    relations = shown & (at_left < left.relation_count)
-    attributes = shown & (at_left >= left.first_attribute) & (at_right >= right.first_attribute)
+    inverse, at_right = np.divmod(seen.columns[order], structure.right.first_inverse)
+    shown = (support >= _LEAST_SUPPORT) & (score >= _LEAST_SCORE)
+    shown &= at_left < structure.left.first_inverse
     return {
-        "relations": {
-            "left_relation": at_left[relations],
-            "right_relation": at_right[relations],
-            "inverse": inverse[relations] > 0,
-            "support": support[relations],
-            "score": score[relations],
-        },
-        "attributes": {
-            "left_attribute": at_left[attributes] - left.first_attribute,
-            "right_attribute": at_right[attributes] - right.first_attribute,
-            "support": support[attributes],
-            "score": score[attributes],
-        },
+        "left_relation": at_left[shown],
+        "right_relation": at_right[shown],
+        "inverse": inverse[shown] > 0,
+        "support": support[shown],
+        "score": score[shown],
     }
+
+
+def attribute_table(values: Values) -> Arrays:
+    fields, ends = values.fields, field_attributes(values)
+    order = np.argsort(-fields.support, kind="stable")
+    order = order[(ends[order] >= 0).all(axis=1) & (fields.support[order] >= _LEAST_SUPPORT)]
+    # The name may come from an attribute that is also a field of its own.
+    order = order[np.sort(np.unique(ends[order], axis=0, return_index=True)[1])]
+    return {
+        "left_attribute": ends[order, 0],
+        "right_attribute": ends[order, 1],
+        "support": fields.support[order],
+        "score": fields.agreement[order],
+    }
+
+
+def field_attributes(values: Values) -> Ints:
+    """Shape (fields, 2). The name stands for the attribute that it came from; -1 for none."""
+    ends = np.stack([values.fields.left, values.fields.right], axis=1)
+    return np.where(ends == NAME, values.name_attributes, (ends - FIRST_ATTRIBUTE).clip(-1))

@@ -5,9 +5,9 @@ import torch
 
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import kernel
-from ea_dgl.models.pairgraph.anchors import Anchors, Meetings
-from ea_dgl.models.pairgraph.expectations import ABSENCE, CONFLICT, OWN_SHARE, UNUSUAL
-from ea_dgl.models.pairgraph.network import Adjacency
+from ea_dgl.models.pairgraph.anchors import Anchors, PairEdges
+from ea_dgl.models.pairgraph.expectations import ABSENCE, CAVITY_SHARE, CONFLICT, UNUSUAL
+from ea_dgl.models.pairgraph.indexed_graph import Adjacency
 from ea_dgl.models.pairgraph.relations import Agreement, strongest_edges, surprise
 from ea_dgl.nn.edges import Edges
 from ea_dgl.nn.ops import weighted_sum
@@ -40,22 +40,25 @@ def write_messages(
     left: Adjacency,
     right: Adjacency,
     anchors: Anchors,
-    meetings: Meetings,
+    pair_edges: PairEdges,
     agreement: Agreement,
     left_expected: Floats,
     right_expected: Floats,
     messages: Floats,
 ) -> None:
-    """One row for each meeting, in the order of `MESSAGES`."""
+    """One row for each pair edge, in the order of `MESSAGES`."""
     for at in range(len(messages)):
-        one, other = meetings.left_link[at], meetings.right_link[at]
+        one, other = pair_edges.left_link[at], pair_edges.right_link[at]
         weight, entry, reach = strongest_edges(left, right, agreement, one, other)
-        odds, belief = np.exp(weight), anchors.belief[meetings.anchor[at]]
+        odds, belief = np.exp(weight), anchors.belief[pair_edges.anchor[at]]
         forward, backward = agreement.forward[entry], agreement.backward[entry]
         degrees = left.degree[left.neighbour[one]] * right.degree[right.neighbour[other]]
         left_edges = left.edge_starts[one + 1] - left.edge_starts[one]
         right_edges = right.edge_starts[other + 1] - right.edge_starts[other]
-        left_share, right_share = left_expected[one, OWN_SHARE], right_expected[other, OWN_SHARE]
+        left_share, right_share = (
+            left_expected[one, CAVITY_SHARE],
+            right_expected[other, CAVITY_SHARE],
+        )
         share = min(left_share, right_share)
         messages[at, 0] = surprise(belief, odds) / belief
         messages[at, 1] = share

@@ -1,18 +1,15 @@
-"""Message passing on the pair graph, whose nodes are candidate pairs.
+"""The default aligner: match weights from values and from neighbours, under one matching.
 
-An edge joins (a, b) to (x, y) when a-x and b-y are both triples. A few dozen candidates per entity
-are enough, so the cost follows the number of triples. Each round:
+1. Values are compared cell by cell (comparison.py). A small trained network weighs them
+   (value_prior.py), and the data at hand corrects it and gives the overlap (value_learning.py).
+2. Links then spread over the pair graph, whose nodes are candidate pairs. An edge joins (a, b) to
+   (x, y) when a-x and b-y are both triples. In each round (search.py, schedule.py), the aligned
+   neighbours propose candidates and give evidence (structure.py), a second network weighs that
+   (structure_scorer.py), and belief propagation gives probabilities (beliefs.py).
+3. A last pass allows for duplicates and for conflicts that the data cannot judge (final.py).
 
-1. counts which relations and attributes correspond (relations.py),
-2. proposes candidates through the aligned neighbours (candidates.py), by text, and where those
-   are weak, by near misses and by relations (surroundings.py, profiles.py),
-3. sums the evidence for and against each (evidence.py, kinds.py, texts.py), less what is only an
-   echo of the pair itself (echoes.py),
-4. scores it with a small network (scorer.py), trained on seeds that are hidden from the rounds,
-5. turns the scores into probabilities under an at-most-one-to-one matching (beliefs.py).
-
-schedule.py orders the rounds. They run on the CPU: the time goes into irregular loops, not into
-dense products.
+docs/pairgraph.md has the equations. It all runs on the CPU: the time goes into irregular loops,
+not into dense products.
 """
 
 from collections.abc import Iterator, Mapping
@@ -21,21 +18,19 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from pydantic import Field
 
+from ea_dgl.common.arrays import Arrays
 from ea_dgl.common.errors import InputError
-from ea_dgl.common.settings import ModelSettings
-from ea_dgl.models.pairgraph.correspondences import correspondence_tables
-from ea_dgl.models.pairgraph.ground import Ground
+from ea_dgl.models.pairgraph.correspondences import attribute_table, relation_table
+from ea_dgl.models.pairgraph.final import Outcome, conclude, pattern_table
+from ea_dgl.models.pairgraph.notices import notices_of
+from ea_dgl.models.pairgraph.problem import Problem
+from ea_dgl.models.pairgraph.saved import learned_table
 from ea_dgl.models.pairgraph.schedule import align
+from ea_dgl.models.pairgraph.search import Search
+from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 from ea_dgl.scoring.table import ScoreTable
 from ea_dgl.train.model import Model, Task, Trained
-
-
-class PairGraphSettings(ModelSettings):
-    rounds: int = Field(30, ge=1, description="The most rounds in which links spread.")
-    candidates: int = Field(20, ge=1, le=1000, description="Partners proposed by the neighbours.")
-    many_to_one: bool = Field(False, description="Several left entities may share a partner.")
 
 
 class PairGraph(Model[PairGraphSettings]):
@@ -43,7 +38,7 @@ class PairGraph(Model[PairGraphSettings]):
     settings_type = PairGraphSettings
     scorer_type = ScoreTable
     decoder = "belief"
-    features = ("name_tokens", "values")
+    features = ("cells",)
 
     @classmethod
     def features_for(cls, stage_settings: Mapping[str, Any]) -> tuple[str, ...]:
@@ -51,30 +46,33 @@ class PairGraph(Model[PairGraphSettings]):
         return (*cls.features, "name_vectors") if chosen else cls.features
 
     def fit(self, task: Task) -> Trained:
-        if not len(task.seeds) and not task.features["values"]:
+        if not len(task.seeds) and not task.features["cells"]:
             raise InputError(
                 "There is nothing to start from: no seeds, and no names or values on both sides. "
                 "Give known links with --seeds, or --left-attributes and --right-attributes."
             )
-        settings = self.settings
         with _workers() as pool:
-            ground = Ground(task, settings.candidates, not settings.many_to_one)
-            search, suspects = align(task, ground, pool, settings.rounds, settings.seed)
-
-        notices = []
-        if count := len(suspects["score"]):
-            notices.append(f"Seeds that the graphs speak against: {count:,}. See review.csv.")
-        if not search.history[-1]["confident_pairs"]:
-            notices.append(
-                "There are no seeds, and too few names or values in common to start from."
-            )
-        exports = correspondence_tables(ground.left, ground.right, search.round.relations)
+            search = Search(task, Problem(task, self.settings), pool)
+            suspects = align(task, search)
+            outcome = conclude(task, search)
+        exports = _exports(task, search, outcome) | {"suspect_seeds": suspects}
+        notices = notices_of(search, outcome, len(suspects["score"]))
+        summary = {"device": "cpu", "notices": notices}
         return Trained(
-            ScoreTable(search.scores()),
-            search.history,
-            exports | {"suspect_seeds": suspects},
-            {"device": "cpu", "notices": notices},
+            ScoreTable(outcome.scores), search.history, exports, summary, outcome.weights
         )
+
+
+def _exports(task: Task, search: Search, outcome: Outcome) -> dict[str, Arrays]:
+    problem, learned = search.problem, search.learned
+    exports = {"learned": learned_table(problem, learned, task.features["cells"])}
+    if problem.structure and learned.relations:
+        exports["relations"] = relation_table(problem.structure, learned.relations)
+    if problem.values:
+        exports["attributes"] = attribute_table(problem.values)
+        if outcome.patterns:
+            exports["patterns"] = pattern_table(problem.values, outcome.scores, outcome.patterns)
+    return exports
 
 
 @contextmanager

@@ -4,17 +4,17 @@ import numpy as np
 
 from ea_dgl.common.arrays import Bools, Ints
 from ea_dgl.common.sparse import Index, Rows, unit_rows
-from ea_dgl.models.pairgraph.network import Network
+from ea_dgl.models.pairgraph.indexed_graph import IndexedGraph
 from ea_dgl.models.pairgraph.relations import Agreement
 
 _LEAST_AGREEMENT = 0.05
 
 
-def weighted_profile(network: Network) -> Rows:
+def weighted_profile(graph: IndexedGraph) -> Rows:
     """Each entity's relations as a unit row, in which the rare ones weigh most."""
-    profile = network.profile
+    profile = graph.profile
     holders = np.bincount(profile.columns, minlength=profile.width)
-    rarity = np.log((network.entity_count + 1) / (holders + 1)) + 0.01
+    rarity = np.log((graph.entity_count + 1) / (holders + 1)) + 0.01
     weights = (1 + np.log(profile.values)) * rarity[profile.columns]
     return unit_rows(profile.holding(weights).matrix())
 

@@ -1,4 +1,4 @@
-"""Step 1: which relations correspond, counted over the edges whose two ends are both aligned."""
+"""Which relations correspond, counted over the edges whose two ends are both aligned."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,13 +10,11 @@ from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import compiled, kernel
 from ea_dgl.common.sparse import Rows
 from ea_dgl.common.threads import side_by_side
-from ea_dgl.models.pairgraph.anchors import Anchors, find_meetings, gather_anchors, locate
-from ea_dgl.models.pairgraph.network import Adjacency, Network
+from ea_dgl.models.pairgraph.anchors import Anchors, find_pair_edges, gather_anchors, locate
+from ea_dgl.models.pairgraph.indexed_graph import Adjacency, IndexedGraph
+from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 from ea_dgl.scoring.pairs import ScoredPairs
 
-# Before any count, two relations agree this much; the guess weighs as much as two edges.
-_PRIOR_AGREEMENT = 0.05
-_PRIOR_EDGES = 2.0
 _LEAST_AGREEMENT = 0.003
 LEAST_WEIGHT = np.float32(0.3)
 _LEAST_BELIEF = 0.3
@@ -86,7 +84,7 @@ def strongest_edges(
 
 @compiled(inline="always")
 def surprise(belief: float, odds: float) -> np.float32:
-    """The log-likelihood ratio of a meeting whose anchor may be wrong."""
+    """The log-likelihood ratio of a pair edge whose anchor may be wrong."""
     return np.float32(np.log(np.float32(1 + belief * odds / 10)))
 
 
@@ -122,18 +120,19 @@ class Correspondence:
     right: RelationUse
 
 
-def learn_correspondence(left: Network, right: Network, anchors: Anchors) -> Correspondence:
+def learn_correspondence(
+    left: IndexedGraph, right: IndexedGraph, anchors: Anchors, settings: PairGraphSettings
+) -> Correspondence:
     likely = ScoredPairs(anchors.left, anchors.right, anchors.belief).where(
         anchors.belief > _LEAST_BELIEF
     )
-    anchors = gather_anchors([likely], left.node_count)
-    pairs = likely.where(likely.left < left.entity_count)
+    anchors = gather_anchors([likely], left.entity_count)
     # Entities are numbered by a hash, so the first ones are a random sample.
-    pairs = pairs.where(np.arange(len(pairs)) < _MOST_PAIRS)
-    meetings = find_meetings(left.adjacency, right.adjacency, anchors, pairs.left, pairs.right)
-    weight = pairs.score[meetings.pair] * anchors.belief[meetings.anchor]
-    at_left = left.link_relations[meetings.left_link]
-    at_right = right.link_relations[meetings.right_link]
+    pairs = likely.where(np.arange(len(likely)) < _MOST_PAIRS)
+    pair_edges = find_pair_edges(left.adjacency, right.adjacency, anchors, pairs.left, pairs.right)
+    weight = pairs.score[pair_edges.pair] * anchors.belief[pair_edges.anchor]
+    at_left = left.link_relations[pair_edges.left_link]
+    at_right = right.link_relations[pair_edges.right_link]
     support = csr_array(at_left.multiply(weight[:, None]).T @ at_right)
     support.sort_indices()
 
@@ -143,25 +142,28 @@ def learn_correspondence(left: Network, right: Network, anchors: Anchors) -> Cor
             right,
             pairs,
             left.matched_share(likely.left, likely.score),
-            np.bincount(meetings.left_link, weight, len(left.adjacency.neighbour)),
+            np.bincount(pair_edges.left_link, weight, len(left.adjacency.neighbour)),
             support,
+            settings,
         ),
         lambda: _use(
             right,
             left,
             ScoredPairs(pairs.right, pairs.left, pairs.score),
             right.matched_share(likely.right, likely.score),
-            np.bincount(meetings.right_link, weight, len(right.adjacency.neighbour)),
+            np.bincount(pair_edges.right_link, weight, len(right.adjacency.neighbour)),
             csr_array(support.T),
+            settings,
         ),
     )
     seen = Rows.of(support)
     rows, columns = seen.owners(), seen.columns
-    forward = np.minimum(seen.values / (left_use.aligned[rows] + _PRIOR_EDGES), 1)
-    backward = np.minimum(seen.values / (right_use.aligned[columns] + _PRIOR_EDGES), 1)
-    # With no link to start from, any equal value is given the benefit of the doubt.
-    guess = _PRIOR_AGREEMENT if len(pairs) else 1
-    left_unseen, right_unseen = _half_log_guess(left_use, guess), _half_log_guess(right_use, guess)
+    forward = np.minimum(seen.values / (left_use.aligned[rows] + settings.prior_edges), 1)
+    backward = np.minimum(seen.values / (right_use.aligned[columns] + settings.prior_edges), 1)
+    left_unseen, right_unseen = (
+        _half_log_guess(left_use, settings),
+        _half_log_guess(right_use, settings),
+    )
     # The larger share keeps a narrow relation close to a broad one that contains it.
     agreement = 0.9 * np.sqrt(forward * backward) + 0.1 * np.maximum(forward, backward)
     agreement = agreement.astype(np.float32)
@@ -178,37 +180,44 @@ def learn_correspondence(left: Network, right: Network, anchors: Anchors) -> Cor
     return Correspondence(support, table, left_use, right_use)
 
 
-def _half_log_guess(use: RelationUse, guess: float) -> Floats:
-    return np.log(_LEAST_AGREEMENT + guess * _PRIOR_EDGES / (use.aligned + _PRIOR_EDGES)) / 2
+def _half_log_guess(use: RelationUse, settings: PairGraphSettings) -> Floats:
+    guess = settings.prior_agreement
+    return (
+        np.log(
+            _LEAST_AGREEMENT + guess * settings.prior_edges / (use.aligned + settings.prior_edges)
+        )
+        / 2
+    )
 
 
 def _use(
-    network: Network,
-    other: Network,
+    graph: IndexedGraph,
+    other: IndexedGraph,
     pairs: ScoredPairs,
     sure: Floats,
     link_found: Floats | Ints,
     support: csr_array,
+    settings: PairGraphSettings,
 ) -> RelationUse:
-    """`pairs` has this network's entities on the left."""
+    """`pairs` has this graph's entities on the left."""
     strongest = Rows.of(support)
     order = np.argsort(strongest.values, kind="stable")
     relation = strongest.owners()[order]
-    counterpart, agreed = np.zeros(network.label_count, np.int32), np.zeros(network.label_count)
+    counterpart, agreed = np.zeros(graph.label_count, np.int32), np.zeros(graph.label_count)
     counterpart[relation], agreed[relation] = strongest.columns[order], strongest.values[order]
 
     tally = Tally(
         np.zeros(len(link_found), np.float32),
         link_found.astype(np.float32),
-        *np.zeros((2, len(network.fans.relation)), np.float32),
+        *np.zeros((2, len(graph.fans.relation)), np.float32),
     )
-    aligned, found, offered = counts = np.zeros((3, network.label_count))
+    aligned, found, offered = counts = np.zeros((3, graph.label_count))
     ends = pairs.left, pairs.right, pairs.score
-    _count(network.adjacency, other.profile, *ends, sure, counterpart, tally, counts)
+    _count(graph.adjacency, other.profile, *ends, sure, counterpart, tally, counts)
     # A relation with few edges is taken to be as complete as the graph at large.
     usual = (found.sum() + 0.5) / (aligned.sum() + 1)
-    presence = (found + 3 * usual) / (aligned + 3.3)
-    conflict = -np.log(1 - np.minimum(agreed, offered) / (offered + _PRIOR_EDGES))
+    presence = (found + settings.prior_links * usual) / (aligned + 1.1 * settings.prior_links)
+    conflict = -np.log(1 - np.minimum(agreed, offered) / (offered + settings.prior_edges))
     aligned, presence, conflict = np.array([aligned, presence, conflict], np.float32)
     return RelationUse(aligned, counterpart, presence, conflict, tally)
 

@@ -1,86 +1,118 @@
-"""Which rounds are run: links spread, doubtful seeds are set aside, and the scores settle."""
+"""Which rounds are run: links spread, the prior settles, and doubtful seeds are set aside."""
 
-from concurrent.futures import Executor
+import math
+from dataclasses import replace
 
 import numpy as np
 
 from ea_dgl.common.arrays import Arrays, Ints
-from ea_dgl.models.pairgraph.ground import Ground
+from ea_dgl.models.pairgraph.rounds import Round
 from ea_dgl.models.pairgraph.search import Search
+from ea_dgl.models.pairgraph.structure_learning import trust_in
+from ea_dgl.models.pairgraph.suspects import suspect_seeds
 from ea_dgl.train.model import Task
 
 _MOST_HIDDEN = 3000
-_FEWEST_HIDDEN = 100
-# Text more than doubles the kinds of evidence that there are to weigh: it takes more hidden
-# seeds, and a round more.
-_FEWEST_HIDDEN_WITH_TEXT = 250
-# With and without hidden seeds: the number of closing rounds, and the hope (see Beliefs).
-_TAUGHT = (4, 1.2)
-_UNTAUGHT = (7, 0.0)
-_STILL_SPREADING = 1.03
 _FIRST_ROUNDS = 3
-_SECOND_THOUGHTS = 2
-_ROUNDS_TO_RECOVER = 5
+_RESTARTS, _ROUNDS_TO_RECOVER = 2, 5
+_SETTLING_ROUNDS = 5
+_CLOSING_ROUNDS = 3
 
 
-def align(
-    task: Task, ground: Ground, pool: Executor, rounds: int, seed: int
-) -> tuple[Search, Arrays]:
-    """The finished search, and the seeds that it doubts."""
+def align(task: Task, search: Search) -> Arrays:
+    """Run the search to its end. Gives the seeds that it doubts."""
     # The user's answers bind. Seeds may be hidden for a while, or be found wrong.
     seeds = task.seeds[~np.isin(task.seeds[:, 0], task.confirmed[:, 0])]
-    has_text = bool(task.features["values"])
-    hidden = _to_hide(seeds, has_text, seed)
-    shown = task.seeds if hidden is None else _without(task.seeds, hidden[:, 0])
-    closing, hope = _UNTAUGHT if hidden is None else _TAUGHT
-    search = Search(ground, pool, seed, hope)
+    hidden = _to_hide(seeds, search)
+    plain = Round(_without(task.seeds, hidden[:, 0]), hidden)
+    names = search.learned.names
+    # Links spread along triples, and through a dictionary from one script to another.
+    spreads = bool(search.problem.structure or (names and names.cross_scripts))
+    if spreads:
+        _spread(task, search, plain)
+        _settle(task, search, plain)
+    else:
+        search.take_snapshot(plain)
+    suspects = suspect_seeds(seeds, search.snapshot, search.pool)
 
-    def report(to_come: int) -> None:
-        task.progress(len(search.history), len(search.history) + to_come)
+    # The last rounds use every seed that held up. Without seeds, they have nothing to add.
+    closing = Round(_without(task.seeds, suspects["left_entity:left"]), hidden[:0], relearn=False)
+    for number in range(_CLOSING_ROUNDS if spreads and len(seeds) else 0):
+        round_ = closing._replace(everyone=number == 0, relearn=number != 1)
+        _run(task, search, round_, _CLOSING_ROUNDS - number)
+    search.take_snapshot(closing)
+    task.progress(len(search.history), len(search.history))
+    return suspects
 
+
+def _spread(task: Task, search: Search, plain: Round) -> None:
+    def step(everyone: bool, second_look: bool = False) -> float:
+        number = len(search.history)
+        round_ = plain._replace(
+            everyone=everyone,
+            second_look=second_look,
+            relearn=everyone or number % 2 == 0,
+            new_dictionary=number % 3 == 1,
+            new_overlap=everyone and number > 0,
+            optimistic=True,
+        )
+        return _run(task, search, round_, _CLOSING_ROUNDS + 2)
+
+    settings = search.problem.settings
     found: list[float] = []
-    for number in range(rounds):
-        if number >= _FIRST_ROUNDS + has_text and found[-1] <= _STILL_SPREADING * found[-2]:
+    for number in range(settings.rounds):
+        if number >= _FIRST_ROUNDS and found[-1] <= (1 + settings.least_growth) * found[-2]:
             break
         # Entities that settled early, under a scorer that knew little, get a second look.
-        second_look = number == _FIRST_ROUNDS - 1
-        search.step(shown, hidden, everyone=number < _FIRST_ROUNDS, settled_too=second_look)
-        found.append(search.history[-1]["confident_pairs"])
-        report(closing + 1)
+        found.append(step(number < _FIRST_ROUNDS, second_look=number == _FIRST_ROUNDS - 1))
 
-    # Where most links came late, they rest on long chains of guesses.
+    # Where most links came late, they rest on long chains of guesses, which hold each other up.
+    # Made again, they profit from what is now known.
     if found[-1] > 2 * found[:_FIRST_ROUNDS][-1]:
-        for _ in range(_SECOND_THOUGHTS):
-            search.forget_weaker_half()
+        for _ in range(_RESTARTS):
+            search.beliefs = search.beliefs.firmer_half()
             for number in range(_ROUNDS_TO_RECOVER):
-                search.step(shown, hidden, everyone=number < 2)
-                report(closing + 1)
-
-    # The last rounds use every seed that held up.
-    suspects = search.suspects(seeds)
-    trusted = _without(task.seeds, suspects["left_entity:left"])
-    for number in range(closing):
-        if hidden is not None:
-            search.step(trusted, None, everyone=number == 0)
-        elif number < closing // 2:
-            # Chance links support each other, and self-teaching would confirm them.
-            search.allow_for_unmatched()
-            search.step(trusted, None, everyone=True, settled_too=True)
-        else:
-            search.step(trusted, "itself", everyone=True)
-        report(closing - number - 1)
-    return search, suspects
+                step(everyone=number < 2)
 
 
-def _to_hide(seeds: Ints, has_text: bool, seed: int) -> Ints | None:
-    """A quarter of the seeds, for the scorer to learn from, if that is enough to learn from."""
-    count = min(len(seeds) // 4, _MOST_HIDDEN)
-    if count < (_FEWEST_HIDDEN_WITH_TEXT if has_text else _FEWEST_HIDDEN):
-        return None
+def _settle(task: Task, search: Search, plain: Round) -> None:
+    """Take back the optimism, as far as hidden seeds have not borne it out."""
+    structure, count = search.learned.structure, 1
+    if structure:
+        doubt = math.sqrt(1 - structure.trust)
+        count = min(math.ceil(2 * _SETTLING_ROUNDS * doubt) - 3, _SETTLING_ROUNDS)
+        # The first weights were made for the prior of spreading, and overrate a higher one.
+        excess = search.learned.overlap.match_prior - search.problem.spreading_prior
+        lowered = doubt * max(excess + search.problem.settings.wariness, 0)
+        search.learned = replace(search.learned, structure=structure.doubting_neighbours(lowered))
+    for number in range(count):
+        # Chance links must die first, or learning from the beliefs would confirm them.
+        round_ = plain._replace(
+            everyone=True,
+            new_overlap=True,
+            from_beliefs=number >= min(2, count - 1),
+            new_dictionary=number == 0,
+        )
+        _run(task, search, round_, count - number)
+
+
+def _run(task: Task, search: Search, round_: Round, to_come: int) -> float:
+    """Gives the number of sure links."""
+    search.step(round_)
+    task.progress(len(search.history), len(search.history) + to_come)
+    return search.history[-1]["confident_pairs"]
+
+
+def _to_hide(seeds: Ints, search: Search) -> Ints:
+    settings = search.problem.settings
+    count = min(int(len(seeds) * settings.hidden_share), _MOST_HIDDEN)
+    # A handful of seeds does more good as links than as examples.
+    count = int(count * trust_in(2 * count, settings))
     # Entities are numbered by a hash, so any stretch of the seeds is a random sample. Unlike a
     # shuffle, it stays the same when the graphs change a little, and so do the links.
-    start = int(np.random.default_rng(seed).random() * len(seeds))
-    return np.roll(seeds[np.argsort(seeds[:, 0])], -start, axis=0)[:count]
+    start = int(np.random.default_rng(settings.seed).random() * len(seeds))
+    ordered = np.roll(seeds[np.argsort(seeds[:, 0])], -start, axis=0)
+    return ordered[: count if search.problem.structure else 0]
 
 
 def _without(links: Ints, left: Ints) -> Ints:

@@ -1,134 +1,155 @@
 """The state of an alignment, and the round that improves it."""
 
 from concurrent.futures import Executor
-from functools import partial
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 
-from ea_dgl.common.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Bools, Floats, Ints
+from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.models.pairgraph.beliefs import Beliefs
-from ea_dgl.models.pairgraph.ground import Ground
-from ea_dgl.models.pairgraph.kinds import Kinds
-from ea_dgl.models.pairgraph.lessons import drawn_links, examples_of, unmatched_like
-from ea_dgl.models.pairgraph.round import Examined, Round
-from ea_dgl.models.pairgraph.scorer import PairScorer
+from ea_dgl.models.pairgraph.learned import Learned
+from ea_dgl.models.pairgraph.problem import Problem
+from ea_dgl.models.pairgraph.relations import learn_correspondence
+from ea_dgl.models.pairgraph.rounds import Round
 from ea_dgl.models.pairgraph.shortlists import Shortlists
-from ea_dgl.models.pairgraph.suspects import suspect_seeds
+from ea_dgl.models.pairgraph.snapshot import Snapshot, anchors_of, score_rows
+from ea_dgl.models.pairgraph.structure_learning import teach_structure, unmatched_share
+from ea_dgl.models.pairgraph.value_learning import learn_values
+from ea_dgl.models.pairgraph.values import Values
 from ea_dgl.scoring.pairs import ScoredPairs
+from ea_dgl.train.model import Task
 
-_SETTLED = 0.995
 _BEYOND_DOUBT = 0.9999
-_STIRRED = 0.05
-_SURE = 0.85
-_HOPELESS = 0.25
-"""The share of entities without a partner at which no hope is left."""
-_FEWEST_EXAMPLES = 10
+_FEW_SURE = 0.01
+_MOSTLY = 0.7
+_FEWEST_LINKS = 20
 
 
 class Search:
-    def __init__(self, ground: Ground, pool: Executor, seed: int, hope: float) -> None:
-        self.ground, self._pool, self._seed = ground, pool, seed
-        self._hope, self._unmatched = hope, 0.0
-        self._rng = np.random.default_rng(seed)
-        self.beliefs = Beliefs.none(ground.shape, ground.exclusive)
-        self._shortlists = Shortlists(ground.shape[0])
-        self._kinds = Kinds(ground.left, ground.right, seed)
-        self._moved: Floats = np.zeros(ground.shape[0])
+    def __init__(self, task: Task, problem: Problem, pool: Executor) -> None:
+        self.problem, self.pool, settings = problem, pool, problem.settings
+        self.learned = Learned.untaught(problem, task.features)
+        self.beliefs = Beliefs.none(problem.shape, problem.exclusive, settings)
+        self.shortlists = Shortlists(problem.shape[0], settings.out_of_play)
+        self._moved: Floats = np.zeros(problem.shape[0])
+        self._unmatched = 1.0
         self.history: list[dict[str, float]] = []
-        self.round: Round
-        self._scorer: PairScorer
+        self.snapshot: Snapshot
+        if problem.values:
+            self._start_from_values(task, problem.values)
 
-    def step(
-        self,
-        given: Ints,
-        teacher: Ints | Literal["itself"] | None,
-        *,
-        everyone: bool,
-        settled_too: bool = False,
-    ) -> None:
-        """One round from the `given` links. The scorer also learns from the `teacher`: links
-        hidden from the round, or its own beliefs.
+    def _start_from_values(self, task: Task, values: Values) -> None:
+        problem, nobody = self.problem, np.zeros((0, 2), np.int64)
+        start = self.take_snapshot(Round(nobody, nobody, relearn=False))
+        self.learned, scores = learn_values(task, start, self.shortlists, self.pool)
+        likely = scores.where(scores.score > 0)
+        crosses = self.learned.names and self.learned.names.cross_scripts
+        # Where most nearest records are chance, they have shown what chance is like, not links.
+        if _FEWEST_LINKS <= len(likely) < _MOSTLY * values.mutual_count and not crosses:
+            values.take_as_usual(np.stack([likely.left, likely.right], axis=1))
+            self.learned, scores = learn_values(task, start, self.shortlists, self.pool)
+        self.beliefs = Beliefs(scores, problem.shape, problem.exclusive, problem.settings)
+        self.history.append({"step": 1, "confident_pairs": len(self.beliefs.above(0.9))})
 
-        Unless `everyone` is wanted, only entities whose neighbours' beliefs moved are rescored.
-        Those that are all but sure of their partner get no new candidates, unless `settled_too`.
-        """
-        number, likely = len(self.history), self.beliefs.above(_SURE)
-        sure = np.concatenate([given, np.stack([likely.left, likely.right], axis=1)])
-        relearn = everyone or number % 2 == 0
-        if number % 3 == 0:
-            self.ground.texts.learn_dictionary(sure)
-        known = None if relearn else self.round.relations
-        self.round = round_ = Round(self.ground, given, self.beliefs, self._kinds.vectors, known)
-        rows = np.flatnonzero(round_.open_left)
-        if not number:
-            columns = round_.weigh(rows[:0], rows[:0]).columns
-            self._scorer = PairScorer(columns, max(self.ground.shape), self._seed)
-
-        due = round_.open_left.copy()
-        if not everyone:
-            due &= self.ground.left.steps @ self._moved + self._moved > _STIRRED
-        settled = self.beliefs.matched_share(_BEYOND_DOUBT if settled_too else _SETTLED) > 0
-        # What is learned serves the next round, so that both can run at once.
-        scorer = self._scorer.frozen()
-        lesson = self._pool.submit(self._learn, teacher, rows)
-        kinds = self._pool.submit(self._kinds.learn, sure if relearn else sure[:0])
-        jobs = [
-            partial(self._search, chunk, scorer) for chunk in self.ground.in_chunks(due & ~settled)
-        ]
-        jobs += [
-            partial(self._confirm, chunk, scorer) for chunk in self.ground.in_chunks(due & settled)
-        ]
-        fresh = list(self._pool.map(lambda job: job(), jobs))
-        record = {"step": number + 1} | lesson.result()
-        kinds.result()
-
-        earlier = self.beliefs
-        # The first round cannot tell how many entities have no partner.
-        hope = self._hope * max(1 - self._unmatched / _HOPELESS, 0) if number else 0
-        self.beliefs = earlier.updated(fresh, round_.open_left & ~due, round_.open_right, hope)
-        self._moved = self.beliefs.moved_since(earlier, _STIRRED)
-        self.history.append(record | {"confident_pairs": len(given) + len(self.beliefs.above(0.9))})
-
-    def forget_weaker_half(self) -> None:
-        """Early guesses hold each other up. Made again, they profit from what is now known."""
-        self.beliefs = self.beliefs.firmer_half()
-
-    def scores(self) -> ScoredPairs:
-        """The log-odds of the pairs in play, and of the runners-up."""
-        return self._shortlists.around(self.beliefs, self.round.open_left, self.round.open_right)
-
-    def allow_for_unmatched(self) -> None:
-        """Links spread under a hopeful prior. Lower it to fit the share that found no partner."""
-        rows = np.flatnonzero(self.round.open_left)
-        self._scorer.expect(drawn_links(rows, self.beliefs, self._rng)[1])
-
-    def _learn(self, teacher: Ints | Literal["itself"] | None, rows: Ints) -> dict[str, float]:
-        if teacher is None:
-            return {}
-        if isinstance(teacher, str):
-            links, unmatched = drawn_links(rows, self.beliefs, self._rng)
-        else:
-            links = teacher
-            unmatched = unmatched_like(teacher, rows, self.ground.left, self.beliefs)
-        self._unmatched = unmatched
-        if len(links) < _FEWEST_EXAMPLES:
-            return {}
-        examples = examples_of(links, self.round, self.beliefs, self._scorer)
-        return {"loss": self._scorer.learn(examples, unmatched)}
-
-    def suspects(self, seeds: Ints) -> Arrays:
-        return suspect_seeds(seeds, self.round, self._scorer, self._pool)
-
-    def _search(self, rows: Ints, scorer: PairScorer) -> ScoredPairs:
-        scores = self._scored(self.round.examine(rows), scorer)
-        return self._shortlists.update(
-            rows, scores, self.beliefs.log_free(scores.left, scores.right)
+    def step(self, round_: Round) -> None:
+        snapshot, learned = self.take_snapshot(round_), self.learned
+        # What these two learn serves the next round, so that they can run beside the scoring.
+        teaching = self.pool.submit(
+            teach_structure, snapshot, round_.hidden, round_.from_beliefs, round_.optimistic
         )
+        sure = self._sure_links(round_.given)[: None if round_.relearn else 0]
+        typing = self.pool.submit(lambda: learned.types and learned.types.taught_by(sure))
+        due, boost = self._due(round_), self._prior_boost(round_)
+        fresh = self._score(due, round_, boost)
+        structure, curves = teaching.result()
+        self.learned = replace(learned, structure=structure, types=typing.result())
 
-    def _confirm(self, rows: Ints, scorer: PairScorer) -> ScoredPairs:
-        return self._scored(self.round.reexamine(rows), scorer)
+        earlier, kept = self.beliefs, snapshot.open_left & ~due
+        self.beliefs = earlier.updated(fresh, kept, snapshot.open_right, boost)
+        self._moved = self.beliefs.moved_since(earlier, self.problem.settings.least_change)
+        confident = len(round_.given) + len(self.beliefs.above(0.9))
+        self.history.append({"step": len(self.history) + 1, **curves, "confident_pairs": confident})
 
-    def _scored(self, pairs: Examined, scorer: PairScorer) -> ScoredPairs:
-        scores = ScoredPairs(pairs.left, pairs.right, scorer.log_odds(pairs.evidence))
-        return self.beliefs.damped(scores) if len(self.history) > 1 else scores
+    def take_snapshot(self, round_: Round) -> Snapshot:
+        """Count what the round asks for, and fix the state that it scores against."""
+        problem, learned, settings = self.problem, self.learned, self.problem.settings
+        anchors = anchors_of(problem, round_.given, self.beliefs)
+        if problem.structure and round_.relearn:
+            graphs = problem.structure.left, problem.structure.right
+            learned = replace(learned, relations=learn_correspondence(*graphs, anchors, settings))
+        if learned.names and round_.new_dictionary and "dictionary" not in settings.without:
+            learned = replace(
+                learned, names=learned.names.taught_by(self._sure_links(round_.given))
+            )
+        if round_.new_overlap:
+            learned = self._with_new_overlap(learned, round_.given)
+        if self.history and not round_.optimistic:
+            # Entities with no partner find look-alikes, and neighbouring look-alikes hold each
+            # other up. No example shows that, and it matters only where few have a partner.
+            discount = 1 - settings.chance_discount * learned.overlap.scarcity
+            learned = replace(learned, discount=discount)
+        self.learned = learned
+        self.snapshot = Snapshot(problem, learned, round_.given, self.beliefs, anchors)
+        return self.snapshot
+
+    @property
+    def found_too_little(self) -> bool:
+        """Whether so few entities have a sure partner that chance alone could give as many."""
+        open_left = self.snapshot.open_left
+        unseeded = min(open_left.sum(), self.snapshot.open_right.sum())
+        return bool(open_left[self.beliefs.above(0.9).left].sum() < _FEW_SURE * unseeded)
+
+    def _sure_links(self, given: Ints) -> Ints:
+        likely = self.beliefs.above(self.problem.settings.sure)
+        return np.concatenate([given, np.stack([likely.left, likely.right], axis=1)])
+
+    def _with_new_overlap(self, learned: Learned, given: Ints) -> Learned:
+        """The number of links and the match prior, each found from the other."""
+        overlap, scored_by = learned.overlap, learned.overlap.match_prior
+        scores = self.beliefs.scores.where(~np.isin(self.beliefs.scores.left, given[:, 0]))
+        # The structure network has measured the prior for itself, as part of its bias.
+        free = 1 - (learned.structure.trust if learned.structure else 0)
+        for _ in range(3 if free > 0.1 else 1):
+            moved = scores.rescored(scores.score + free * (overlap.match_prior - scored_by))
+            found = matching_marginals(moved, overlap.right, exclusive=overlap.exclusive, sweeps=3)
+            overlap = overlap.counting(moved.score, found.probability, len(given))
+        structure = learned.structure and learned.structure.shifted(scored_by - overlap.match_prior)
+        return replace(learned, overlap=overlap, structure=structure)
+
+    def _due(self, round_: Round) -> Bools:
+        """The entities to score again: all, or those whose neighbours' beliefs have moved."""
+        due, structure = self.snapshot.open_left, self.problem.structure
+        if round_.everyone:
+            return due
+        moved = self._moved + (structure.left.steps @ self._moved if structure else 0)
+        return due & (moved > self.problem.settings.least_change)
+
+    def _score(self, due: Bools, round_: Round, boost: float) -> list[ScoredPairs]:
+        least = _BEYOND_DOUBT if round_.second_look else self.problem.settings.settled
+        settled, damped = self.beliefs.matched_share(least) > 0, len(self.history) > 1
+
+        def search(rows: Ints) -> ScoredPairs:
+            scores = score_rows(self.snapshot, rows, settled=False, damped=damped)
+            return self.shortlists.update(rows, scores, self.beliefs, boost * round_.optimistic)
+
+        def confirm(rows: Ints) -> ScoredPairs:
+            return score_rows(self.snapshot, rows, settled=True, damped=damped)
+
+        searched = self.pool.map(search, self.problem.in_chunks(due & ~settled))
+        confirmed = self.pool.map(confirm, self.problem.in_chunks(due & settled))
+        return [*searched, *confirmed]
+
+    def _prior_boost(self, round_: Round) -> float:
+        """Links spread further under a prior that is too high. Later rounds take it back."""
+        structure, settings = self.snapshot.learned.structure, self.problem.settings
+        if not structure:
+            return 0
+        if len(round_.hidden) >= _FEWEST_LINKS and self.history:
+            self._unmatched = unmatched_share(self.snapshot, round_.hidden)
+        # Where nearly all have a partner, the entities that are left over should take each other.
+        boost = structure.trust * settings.overlap_boost * max(1 - 4 * self._unmatched, 0)
+        if round_.optimistic:
+            lack = self.problem.spreading_prior - self.learned.overlap.match_prior
+            boost += (1 - structure.trust) * settings.sharpness * max(lack, 0)
+        return boost

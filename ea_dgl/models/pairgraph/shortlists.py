@@ -2,50 +2,37 @@
 
 import numpy as np
 
-from ea_dgl.common.arrays import Bools, Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import compiled
+from ea_dgl.common.sparse import listed_pairs
 from ea_dgl.models.pairgraph.beliefs import Beliefs
-from ea_dgl.scoring.pairs import ScoredPairs
+from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
 
 _MOST_IN_PLAY = 20
 _LISTED = 11
-# In log-odds, below the best that the entity can do otherwise.
-_OUT_OF_PLAY = 5.5
 
 
 class Shortlists:
-    def __init__(self, entities: int) -> None:
+    def __init__(self, entities: int, out_of_play: float) -> None:
+        self._out_of_play = out_of_play
         self._partners = np.full((entities, _LISTED), -1, np.int32)
-        self._scores = np.zeros((entities, _LISTED), np.float32)
 
-    def update(self, rows: Ints, scores: ScoredPairs, log_free: Floats) -> ScoredPairs:
+    def update(
+        self, rows: Ints, scores: ScoredPairs, beliefs: Beliefs, prior_boost: float = 0
+    ) -> ScoredPairs:
         """List the best of these rows' new `scores`, and return those in play."""
         self._partners[rows] = -1
-        strength = (scores.score + log_free).astype(np.float32)
+        strength = (scores.score + beliefs.log_free(scores.left, scores.right)).astype(np.float32)
         place, best = places_in_rows(scores.left, strength)
         listed = place < _LISTED
-        cells = scores.left[listed], place[listed]
-        self._partners[cells], self._scores[cells] = scores.right[listed], scores.score[listed]
-        return scores.where((place < _MOST_IN_PLAY) & (scores.score > best.clip(0) - _OUT_OF_PLAY))
+        self._partners[scores.left[listed], place[listed]] = scores.right[listed]
+        return scores.where(
+            (place < _MOST_IN_PLAY) & (scores.score > best.clip(-prior_boost) - self._out_of_play)
+        )
 
-    def around(self, beliefs: Beliefs, open_left: Bools, open_right: Bools) -> ScoredPairs:
-        """The scores in play, and the listed ones, which may be stale and so are kept below."""
-        playing = beliefs.scores
-        best = np.zeros(len(open_left), np.float32)
-        np.maximum.at(
-            best,
-            playing.left,
-            playing.score + beliefs.log_free(playing.left, playing.right).astype(np.float32),
-        )
-        listed = (self._partners >= 0) & open_left[:, None] & open_right[self._partners]
-        left = np.nonzero(listed)[0].astype(np.int32)
-        # A soft minimum keeps their order.
-        scores = -np.logaddexp(-self._scores[listed], _OUT_OF_PLAY - best[left])
-        return ScoredPairs.collect(
-            np.concatenate([playing.left, left]),
-            np.concatenate([playing.right, self._partners[listed]]),
-            np.concatenate([playing.score, scores]),
-        )
+    def listed(self, rows: Ints) -> Ints:
+        """As pair keys."""
+        return pair_keys(*listed_pairs(rows, self._partners[rows]))
 
 
 @compiled()

@@ -13,6 +13,7 @@ from ea_dgl.results.explain.explanation import Explanation
 from ea_dgl.results.explain.facts import Facts
 from ea_dgl.results.explain.lookup import find_entity
 from ea_dgl.results.explain.neighbours import Neighbours
+from ea_dgl.results.explain.own_weights import own_evidence
 from ea_dgl.results.explain.tables import RunTables
 from ea_dgl.results.explain.values import Values
 
@@ -66,6 +67,9 @@ class Explainer:
         self, ends: dict[Side, int], decision: Decision, evidence: pl.DataFrame
     ) -> Explanation:
         left, right = (self.run.graphs[s].entity(ends[s]) if s in ends else None for s in SIDES)
+        evidence, own = evidence.drop("pair"), None
+        if left and right:
+            own = own_evidence(self.run, (ends["left"], ends["right"]), decision.score, evidence)
         return Explanation(
             left,
             right,
@@ -73,5 +77,6 @@ class Explainer:
             decision.reason,
             decision.score,
             *decision.rivals,
-            evidence.drop("pair"),
+            evidence if own is None else own,
+            adds_up=own is not None,
         )

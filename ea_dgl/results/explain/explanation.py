@@ -30,6 +30,8 @@ class Explanation:
     right_runner_up: Rival | None
     evidence: pl.DataFrame
     """One row per neighbour or value, from the strongest for to the strongest against."""
+    adds_up: bool = False
+    """Whether the weights are the model's own, whose sum is the log-odds of the score."""
 
     @property
     def linked(self) -> bool:
@@ -37,7 +39,9 @@ class Explanation:
 
     def lines(self, *, supporting: bool, limit: int) -> tuple[list[Line], int]:
         """Each property's strongest evidence for or against, and how many rows that leaves out."""
-        rows = self.evidence.filter(pl.col("finding").is_in(SUPPORTING) == supporting)
+        weight = pl.col("weight")
+        is_for = (weight > 0) | ((weight == 0) & pl.col("finding").is_in(SUPPORTING))
+        rows = self.evidence.filter(is_for == supporting)
         rows = rows.sort(pl.col("weight").abs(), descending=True, maintain_order=True)
         # Properties take turns, or a hub's many alike neighbours would hide all else.
         turn = pl.int_range(pl.len()).over("kind", pl.coalesce("left_property", "right_property"))
@@ -57,7 +61,8 @@ class Explanation:
             self.lines(supporting=True, limit=limit), self.lines(supporting=False, limit=limit)
         )
         runners_up = terminal.runners_up(self.left_runner_up, self.right_runner_up)
-        return Group(heading, "", evidence, "", runners_up)
+        total = terminal.total(float(self.evidence["weight"].sum()), self.adds_up)
+        return Group(heading, "", evidence, total, "", runners_up)
 
     def __repr__(self) -> str:
         return terminal.as_text(self.render())

@@ -13,6 +13,7 @@ from ea_dgl.data_contracts import (
     Rejected,
 )
 from ea_dgl.results.explain.graph import GraphTables
+from ea_dgl.scoring.match_weights import MatchWeights
 from ea_dgl.train.exports import read_export
 
 
@@ -57,6 +58,10 @@ class RunTables:
         given = [Links.read(part.folder) for part in self._seeds]
         found = self.ranking.filter("matched").select(*SIDES, "score", source=pl.lit("match"))
         return pl.concat([*given, found], how="diagonal").sort(SIDES)
+
+    @cached_property
+    def match_weights(self) -> MatchWeights | None:
+        return MatchWeights.load(self._model.folder)
 
     def export(self, name: str, *columns: str) -> pl.DataFrame | None:
         """One of the model's own tables, if it wrote one with these columns."""

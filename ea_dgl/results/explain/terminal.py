@@ -28,6 +28,14 @@ def heading(left: Entity | None, right: Entity | None, reason: str, linked: bool
     return Group(*names, Text(reason, style="green" if linked else "yellow"))
 
 
+def total(weight: float, adds_up: bool) -> Text:
+    if adds_up:
+        return Text.assemble(
+            (f"{weight:+6.1f}", "bold"), ("  in all: the log-odds of a link", "dim")
+        )
+    return Text("These weights were worked out afterwards, and do not add up to the score.", "dim")
+
+
 def runners_up(left: Rival | None, right: Rival | None) -> Group:
     lines = []
     for side, rival in (("left", left), ("right", right)):

@@ -54,7 +54,11 @@ def _doubt_around(doubt: Floats, triples: Ints) -> Floats:
 
 
 def review_table(
-    suspects: pl.DataFrame, asked: pl.DataFrame, confirmed: Ints, rejected: Ints
+    in_patterns: pl.DataFrame,
+    suspects: pl.DataFrame,
+    asked: pl.DataFrame,
+    confirmed: Ints,
+    rejected: Ints,
 ) -> pl.DataFrame:
     """Earlier answers stay at the end, so that the newest file always holds them all."""
     earlier = [
@@ -63,8 +67,11 @@ def review_table(
     ]
     parts = [
         pl.DataFrame(schema=_SCHEMA),
+        in_patterns,
         suspects.select(*SIDES, "score", reason=pl.lit("doubtful seed")),
-        asked.with_columns(reason=pl.lit("uncertain")),
+        asked.join(in_patterns, on=SIDES, how="anti", maintain_order="left").with_columns(
+            reason=pl.lit("uncertain")
+        ),
         *(part.with_columns(reason=pl.lit("answered")) for part in earlier),
     ]
     return pl.concat(parts, how="diagonal_relaxed").with_columns(pl.col("score").round(3))

@@ -12,6 +12,7 @@ from ea_dgl.data_contracts import Entities, Ranking, Triples
 from ea_dgl.decode.rank import Ranker
 from ea_dgl.decode.settings import DecodeSettings
 from ea_dgl.stages.align.files import ResultFiles, shortlist
+from ea_dgl.stages.align.patterns import pattern_questions
 from ea_dgl.stages.align.review import questions, review_table
 from ea_dgl.stages.split.known import KnownLinks
 from ea_dgl.stages.train.stored import load_scorer
@@ -64,10 +65,14 @@ def align(
     files = ResultFiles(work.folder, entities, (left, right), (training, validation))
     matches = ranking.filter("matched")
 
+    in_patterns, notices = pattern_questions(model, entities, ranking)
+
     def write_shortlists() -> None:
         best = shortlist(ranking)
         asked = questions(best, Triples.read(left.folder).to_numpy(), probabilities)
-        files.write_review(review_table(suspects, asked, known.confirmed, known.rejected))
+        files.write_review(
+            review_table(in_patterns, suspects, asked, known.confirmed, known.rejected)
+        )
         files.write_candidates(best)
 
     side_by_side(
@@ -82,6 +87,7 @@ def align(
         "matches": len(matches),
         "open_left": len(open_left),
         "open_right": len(open_right),
+        "notices": notices,
     }
 
 

@@ -57,5 +57,7 @@ def train(
     )
     trained = model_type(model_type.settings_type.model_validate(settings)).fit(task)
     save_model(trained.scorer, trained.history, work.folder)
+    if trained.match_weights:
+        trained.match_weights.save(work.folder)
     write_exports(trained.exports, {"left": left.folder, "right": right.folder}, work.folder)
     return {"model": model, "device": task.device, **trained.summary}

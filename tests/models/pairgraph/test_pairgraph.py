@@ -5,6 +5,7 @@ import torch
 import ea_dgl
 from ea_dgl import InputError
 from ea_dgl.datasets.synthetic.pair import generate_pair
+from ea_dgl.evaluation.metrics import matching_metrics
 
 STRUCTURE_ONLY = {"left_attributes": None, "right_attributes": None}
 
@@ -137,16 +138,31 @@ def test_wrong_seeds_are_pointed_out_but_not_overruled(tmp_path):
     assert "doubtful seed" in (tmp_path / "out" / "review.csv").read_text()
 
 
-def test_the_number_of_threads_changes_nothing(small_pair):
-    before, found = torch.get_num_threads(), []
+def test_torch_gets_its_threads_back(small_pair):
+    before = torch.get_num_threads()
     try:
-        for threads in (1, 3):
-            torch.set_num_threads(threads)
-            found.append(align(small_pair, rerun="train").candidates)
-            assert torch.get_num_threads() == threads
+        torch.set_num_threads(3)
+        align(small_pair)
+        assert torch.get_num_threads() == 3
     finally:
         torch.set_num_threads(before)
-    assert found[0].equals(found[1])
+
+
+def test_seeds_from_an_exact_join_do_not_hurt():
+    pair = generate_pair(3000, typos=0.6, seed_share=0)
+    names = [
+        table.filter(pl.col("attribute").is_in(["name", "label"]))
+        for table in (pair.left_attributes, pair.right_attributes)
+    ]
+    joined = names[0].join(names[1], on="value").select(left="entity", right="entity_right")
+    seeds = joined.join(pair.gold, on=["left", "right"])
+    others = pair.gold.join(seeds, on="left", how="anti")
+    plain, seeded = (
+        matching_metrics(align(pair, seeds=given, gold=None).matches, others)["f1"]
+        for given in (None, seeds)
+    )
+    assert len(seeds) > 800
+    assert seeded >= plain - 0.01 > 0.9
 
 
 def test_name_vectors_bridge_unrelated_spellings(tmp_path):

@@ -3,6 +3,7 @@ import pytest
 
 from ea_dgl.models.pairgraph.beliefs import Beliefs
 from ea_dgl.models.pairgraph.shortlists import Shortlists, places_in_rows
+from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 from ea_dgl.scoring.pairs import ScoredPairs, places_within
 
 
@@ -17,10 +18,7 @@ def test_places_in_short_rows_equal_those_from_a_sort(seed):
 
 def test_hopeless_candidates_leave_play_but_stay_listed_in_their_order():
     scores = ScoredPairs(np.int32([0] * 4), np.int32(range(4)), np.float32([-9, 5, 3, -4]))
-    shortlists = Shortlists(1)
-    playing = shortlists.update(np.array([0]), scores, np.zeros(4))
-    assert playing.right.tolist() == [1, 2]
-    beliefs = Beliefs(playing, (1, 4), exclusive=True, hope=0)
-    listed = shortlists.around(beliefs, np.ones(1, bool), np.ones(4, bool))
-    assert listed.right[np.argsort(-listed.score)].tolist() == [1, 2, 3, 0]
-    assert listed.score[1:3].tolist() == [5, 3]
+    shortlists = Shortlists(1, out_of_play=5.5)
+    beliefs = Beliefs.none((1, 4), exclusive=True, settings=PairGraphSettings())
+    assert shortlists.update(np.array([0]), scores, beliefs).right.tolist() == [1, 2]
+    assert shortlists.listed(np.array([0])).tolist() == [1, 2, 3, 0]

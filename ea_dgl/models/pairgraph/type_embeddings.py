@@ -1,10 +1,11 @@
-"""What kind of thing an entity is, as a vector learned from its relations and its degree.
+"""Type embeddings: what kind of thing an entity is, learned from its relations and its degree.
 
 A person with a birthplace in one graph may have only a team in the other. The two relations never
 join the same ends, but the links so far show that they go together.
 """
 
-from typing import NamedTuple
+from copy import copy, deepcopy
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -12,17 +13,16 @@ from scipy.sparse import csr_array, hstack
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import compiled, kernel
 from ea_dgl.common.sparse import Rows, unit_rows
-from ea_dgl.models.pairgraph.network import Network
+from ea_dgl.models.pairgraph.indexed_graph import IndexedGraph
+from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 
 _DIMENSIONS = 32
 _BATCH = 32
 _MOST_EXAMPLES = 20_000
 _LIMIT = np.float32(20)
-_RATE = 0.3
-_DECAY = 0.035
 
 
-class KindVectors(NamedTuple):
+class TypeVectors(NamedTuple):
     """Shape (entities, dimensions). A dot product is a log-likelihood ratio for a link."""
 
     left: Floats
@@ -38,47 +38,60 @@ class _Side(NamedTuple):
     """Each token's squared gradients so far, for Adagrad."""
 
 
-class Kinds:
-    def __init__(self, left: Network, right: Network, seed: int) -> None:
-        self._rng = np.random.default_rng(seed)
-        self._sides = [self._side(network) for network in (left, right)]
-        self.vectors = KindVectors(
+class TypeEmbeddings:
+    def __init__(
+        self, left: IndexedGraph, right: IndexedGraph, settings: PairGraphSettings
+    ) -> None:
+        self._rng, self._settings = np.random.default_rng(settings.seed), settings
+        self._sides = [self._side(graph) for graph in (left, right)]
+        self.vectors = TypeVectors(
             *(np.zeros((side.entity_count, _DIMENSIONS), np.float32) for side in (left, right))
         )
 
-    def _side(self, network: Network) -> _Side:
-        count = network.entity_count
-        degree = csr_array((np.full(count, 0.5), network.degree_bands(), np.arange(count + 1)))
-        relations = unit_rows(network.relations_held.matrix()).matrix()
+    def _side(self, graph: IndexedGraph) -> _Side:
+        count = graph.entity_count
+        degree = csr_array((np.full(count, 0.5), graph.degree_bands(), np.arange(count + 1)))
+        relations = unit_rows(graph.relations_held.matrix()).matrix()
         tokens = Rows.of(hstack([relations, degree], format="csr"))
         vectors = 0.05 * self._rng.standard_normal((tokens.width, _DIMENSIONS), np.float32)
         return _Side(
             tokens, vectors, np.zeros_like(vectors), np.full(tokens.width, 0.1, np.float32)
         )
 
-    def learn(self, links: Ints) -> None:
-        """Go on learning to tell each link's ends from those of other links."""
+    def taught_by(self, links: Ints) -> Self:
+        """A copy that has gone on learning to tell each link's ends from those of other links."""
         batches = min(len(links), _MOST_EXAMPLES) // _BATCH
         if not batches:
-            return
-        drawn = links[self._rng.integers(len(links), size=(batches, _BATCH))]
-        _descend(self._sides[0], self._sides[1], drawn, _RATE, _DECAY)
-        self.vectors = KindVectors(*(side.tokens.matrix() @ side.vectors for side in self._sides))
+            return self
+        other = copy(self)
+        other._rng = deepcopy(self._rng)
+        other._sides = [_Side(side.tokens, *map(np.copy, side[1:])) for side in self._sides]
+        drawn = links[other._rng.integers(len(links), size=(batches, _BATCH))]
+        left, right = other._sides
+        _descend(left, right, drawn, self._settings.type_rate, self._settings.type_decay)
+        other.vectors = TypeVectors(
+            *(side.tokens.matrix() @ side.vectors for side in (left, right))
+        )
+        return other
+
+    def token_vectors(self) -> list[Floats]:
+        """For each side: a row per relation label, and then one per degree band."""
+        return [side.vectors for side in self._sides]
 
 
 @compiled(fastmath=True, inline="always")
-def kinship(kinds: KindVectors, left: int, right: int) -> np.float32:
+def type_score(types: TypeVectors, left: int, right: int) -> np.float32:
     total = np.float32(0)
     for axis in range(_DIMENSIONS):
-        total += kinds.left[left, axis] * kinds.right[right, axis]
+        total += types.left[left, axis] * types.right[right, axis]
     return min(max(total, -_LIMIT), _LIMIT)
 
 
 @compiled(fastmath=True)
-def kinships(kinds: KindVectors, left: Ints, right: Ints) -> Floats:
+def type_scores(types: TypeVectors, left: Ints, right: Ints) -> Floats:
     found = np.empty(len(left), np.float32)
     for at in range(len(left)):
-        found[at] = kinship(kinds, left[at], right[at])
+        found[at] = type_score(types, left[at], right[at])
     return found
 
 
@@ -99,10 +112,10 @@ def _descend(left: _Side, right: _Side, batches: Ints, rate: float, decay: float
                     token, weight = side.tokens.columns[cell], side.tokens.values[cell]
                     for axis in range(_DIMENSIONS):
                         ends[at, i, axis] += weight * side.vectors[token, axis]
-        in_batch = KindVectors(ends[0], ends[1])
+        in_batch = TypeVectors(ends[0], ends[1])
         for i in range(_BATCH):
             for j in range(_BATCH):
-                odds[i, j] = np.exp(kinship(in_batch, i, j))
+                odds[i, j] = np.exp(type_score(in_batch, i, j))
                 totals[0, i] += odds[i, j]
                 totals[1, j] += odds[i, j]
         for i in range(_BATCH):
@@ -119,7 +132,8 @@ def _descend(left: _Side, right: _Side, batches: Ints, rate: float, decay: float
 
 @kernel
 def _update(side: _Side, entities: Ints, errors: Floats, rate: float, decay: float) -> None:
-    """One step per token, however many of the entities have it, or common tokens would run away."""
+    """Adagrad, with one step per token however many of the entities have it. In torch, so many
+    small steps would take longer than the rest of a round."""
     tokens, gradients = side.tokens, side.gradients
     for i, entity in enumerate(entities):
         for cell in range(tokens.starts[entity], tokens.starts[entity + 1]):

@@ -1,8 +1,4 @@
-"""One graph, laid out for walking.
-
-Values are nodes too, numbered after the entities, and attributes are relations that lead to them.
-So an equal birth date and a shared spouse are weighed by the same rules.
-"""
+"""One graph, laid out for walking."""
 
 from typing import NamedTuple
 
@@ -15,9 +11,6 @@ from ea_dgl.common.sparse import Rows
 from ea_dgl.scoring.pairs import grouped, pair_keys
 from ea_dgl.train.graphs import KnowledgeGraph
 
-_BUILT_IN_ATTRIBUTES = 2
-"""The IRI and the name, which the `values` features number -2 and -1."""
-
 
 class Adjacency(NamedTuple):
     """Each node's neighbours, sorted. A link is a node and a neighbour; it has one edge for each
@@ -28,11 +21,11 @@ class Adjacency(NamedTuple):
     edge_starts: Ints
     relation: Ints
     log_reach: Floats
-    """Per edge, of the number of nodes that the neighbour reaches by this relation."""
+    """Per edge, of the number of entities that the neighbour reaches by this relation."""
     fan: Ints
     """Per link, the neighbour's fan that holds its first edge."""
     degree: Floats
-    """Per node, its neighbours that are entities. They come first."""
+    """Per entity, how many neighbours it has."""
 
 
 class Fans(NamedTuple):
@@ -46,40 +39,33 @@ class Fans(NamedTuple):
 
     def only(self, entities: Bools) -> "Fans":
         """With no members but these. Each fan keeps the size that it had."""
-        kept = np.append(entities, False).take(self.member, mode="clip")
+        kept = entities[self.member]
         starts = np.append(np.int32(0), np.cumsum(kept, dtype=np.int32))[self.member_starts]
         return self._replace(member_starts=starts, member=self.member[kept])
 
 
-class Network:
-    """Relation labels run: the graph's relations, the IRI, the name, its attributes, and then the
-    inverses of all those."""
+class IndexedGraph:
+    """Relation labels run through the graph's relations, and then through their inverses."""
 
-    def __init__(self, graph: KnowledgeGraph, values: Ints, value_count: int) -> None:
+    def __init__(self, graph: KnowledgeGraph) -> None:
         entities = self.entity_count = graph.entity_count
-        nodes = self.node_count = entities + value_count
-        self.relation_count = graph.relation_count
-        self.first_attribute = graph.relation_count + _BUILT_IN_ATTRIBUTES
-        self.name_label = self.first_attribute - 1
-        self.first_inverse = self.first_attribute + graph.attribute_count
+        self.first_inverse = graph.relation_count
         labels = self.label_count = 2 * self.first_inverse
 
-        triples = graph.triples[graph.triples[:, 0] != graph.triples[:, 2]]
-        facts = values + np.array([0, self.first_attribute, entities])
-        heads, label, tails = np.concatenate([triples, facts]).T
+        heads, label, tails = graph.triples[graph.triples[:, 0] != graph.triples[:, 2]].T
         source, target = np.concatenate([heads, tails]), np.concatenate([tails, heads])
         label = np.concatenate([label, label + self.first_inverse])
 
         # Stable sorts, from the last key to the first.
         edges = _int(np.stack([source, label, target], axis=1))
-        for key, count in enumerate((nodes, labels, nodes)):
+        for key, count in enumerate((entities, labels, entities)):
             edges = _sorted_by(edges, key, count)
         source, label, target = edges.T
         member_starts = _run_starts(target, label)
         first, sizes = member_starts[:-1], np.diff(member_starts)
         log_sizes = np.log(sizes, dtype=np.float32)
         self.fans = Fans(
-            _int(offsets(target[first], nodes)),
+            _int(offsets(target[first], entities)),
             label[first],
             member_starts,
             np.ascontiguousarray(source),
@@ -87,12 +73,12 @@ class Network:
         )
 
         fan = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        source, label, target, fan = _sorted_by(np.column_stack([edges, fan]), 0, nodes).T
+        source, label, target, fan = _sorted_by(np.column_stack([edges, fan]), 0, entities).T
         edge_starts = _run_starts(source, target)
         owner, neighbour = source[edge_starts[:-1]], target[edge_starts[:-1]]
-        self.degree = np.bincount(owner[neighbour < entities], minlength=nodes).astype(np.float32)
+        self.degree = np.bincount(owner, minlength=entities).astype(np.float32)
         self.adjacency = Adjacency(
-            _int(offsets(owner, nodes)),
+            _int(offsets(owner, entities)),
             neighbour,
             edge_starts,
             np.ascontiguousarray(label),
@@ -108,29 +94,26 @@ class Network:
         self.link_relations = csr_array(
             (ones, label, _int(edge_starts)), shape=(len(owner), labels)
         )
-        own_edges = _int(edge_starts[self.adjacency.link_starts[: entities + 1]])
-        self.profile = Rows(
-            own_edges, label[: own_edges[-1]], ones[: own_edges[-1]], labels
-        ).merged()
+        own_edges = _int(edge_starts[self.adjacency.link_starts])
+        self.profile = Rows(own_edges, label, ones, labels).merged()
         """How many edges of each relation each entity has."""
         cells = pair_keys(self.profile.owners(), self.profile.columns)
-        own = slice(own_edges[-1])
-        self.edge_cell = _int(np.searchsorted(cells, pair_keys(source[own], label[own])))
+        self.edge_cell = _int(np.searchsorted(cells, pair_keys(source, label)))
         """Where each edge of an entity stands in the profile."""
         self.relations_held = self.profile.holding(ones[: len(self.profile.values)])
-        between = (owner < entities) & (neighbour < entities)
-        starts = _int(offsets(owner[between], entities))
-        self.steps = Rows(starts, neighbour[between], ones[: starts[-1]], entities).matrix()
+        starts = self.adjacency.link_starts
+        self.steps = Rows(starts, neighbour, ones[: starts[-1]], entities).matrix()
         """Which entities are neighbours."""
 
     def degree_bands(self) -> Ints:
         """Each entity's degree on a coarse scale, with two steps to a doubling."""
-        return _int(2 * np.log2(1 + self.degree[: self.entity_count]))
+        return _int(2 * np.log2(1 + self.degree))
 
-    def matched_share(self, nodes: Ints, belief: Floats) -> Floats:
-        """How surely each node has a partner. A value always could, so its absence counts."""
-        share: Floats = np.bincount(nodes, belief, self.node_count).clip(max=1).astype(np.float32)
-        share[self.entity_count :] = 1
+    def matched_share(self, entities: Ints, belief: Floats) -> Floats:
+        """How surely each entity has a partner."""
+        share: Floats = (
+            np.bincount(entities, belief, self.entity_count).clip(max=1).astype(np.float32)
+        )
         return share
 
 

@@ -1,4 +1,4 @@
-"""Near misses. One graph says born in a town, and the other born in that town's country."""
+"""Two-hop evidence. One graph says born in a town, and the other born in that town's country."""
 
 from typing import NamedTuple
 
@@ -9,16 +9,15 @@ from ea_dgl.common.compiled import compiled, kernel
 from ea_dgl.common.sparse import keep_best
 from ea_dgl.models.pairgraph.anchors import Anchors
 from ea_dgl.models.pairgraph.evidence import Columns
-from ea_dgl.models.pairgraph.network import Adjacency, Network
+from ea_dgl.models.pairgraph.indexed_graph import Adjacency, IndexedGraph
 
 _WIDEST_STEP = 40
 _MOST_READ = 80
 _MOST_MARKS = 4000
 _LEAST_BELIEF = 0.2
-_CHANCE = 0.03
 
 
-class Surroundings(NamedTuple):
+class TwoHop(NamedTuple):
     """Compares a pair's neighbours, allowing one more step in either graph."""
 
     left: Adjacency
@@ -27,16 +26,19 @@ class Surroundings(NamedTuple):
     """Each left entity's likeliest."""
     belief: Floats
     right_count: int
+    chance: float
 
     @classmethod
-    def through(cls, anchors: Anchors, left: Network, right: Network) -> "Surroundings":
+    def through(
+        cls, anchors: Anchors, left: IndexedGraph, right: IndexedGraph, chance: float
+    ) -> "TwoHop":
         shape = left.entity_count, right.entity_count
-        kept = np.flatnonzero((anchors.left < shape[0]) & (anchors.belief > _LEAST_BELIEF))
+        kept = np.flatnonzero(anchors.belief > _LEAST_BELIEF)
         kept = kept[np.argsort(anchors.belief[kept], kind="stable")]
         partner, belief = np.zeros(shape[0], np.int32), np.zeros(shape[0], np.float32)
         partner[anchors.left[kept]] = anchors.right[kept]
         belief[anchors.left[kept]] = anchors.belief[kept]
-        return cls(left.adjacency, right.adjacency, partner, belief, shape[1])
+        return cls(left.adjacency, right.adjacency, partner, belief, shape[1], chance)
 
     def propose(self, rows: Ints, wanted: Bools, k: int) -> Ints:
         """Shape (rows, k), padded with -1. Only the `wanted` right entities are proposed."""
@@ -47,11 +49,11 @@ class Surroundings(NamedTuple):
     def of(self, left: Ints, right: Ints) -> Columns:
         sums = np.zeros((2, len(left)), np.float32)
         _compare(self, left, right, sums)
-        return dict(zip(("left_detour", "right_detour"), np.log1p(sums), strict=True))
+        return dict(zip(("left", "right"), np.log1p(sums), strict=True))
 
 
 @kernel
-def _mark(around: Surroundings, a: int, marks: Floats, marked: Ints) -> int:
+def _mark(around: TwoHop, a: int, marks: Floats, marked: Ints) -> int:
     """Mark the right entities that `a` reaches with one more step on the left, with one more on
     the right, and directly. Returns how many marks `marked` lists."""
     left, right, count = around.left, around.right, 0
@@ -80,9 +82,9 @@ def _mark(around: Surroundings, a: int, marks: Floats, marked: Ints) -> int:
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _compare(around: Surroundings, pair_left: Ints, pair_right: Ints, sums: Floats) -> None:
+def _compare(around: TwoHop, pair_left: Ints, pair_right: Ints, sums: Floats) -> None:
     marks, marked = np.zeros((around.right_count, 3), np.float32), np.zeros(_MOST_MARKS, np.int32)
-    right, count, scale = around.right, 0, _CHANCE * around.right_count
+    right, count, scale = around.right, 0, around.chance * around.right_count
     for pair in range(len(pair_left)):
         a, b = pair_left[pair], pair_right[pair]
         if pair == 0 or a != pair_left[pair - 1]:
@@ -105,7 +107,7 @@ def _compare(around: Surroundings, pair_left: Ints, pair_right: Ints, sums: Floa
 
 
 @compiled(error_model="numpy")
-def _propose(around: Surroundings, rows: Ints, wanted: Bools, best: Ints) -> None:
+def _propose(around: TwoHop, rows: Ints, wanted: Bools, best: Ints) -> None:
     marks, marked = np.zeros((around.right_count, 3), np.float32), np.zeros(_MOST_MARKS, np.int32)
     totals, touched = np.zeros(len(marks), np.float32), np.zeros(len(marks) + 1, np.int32)
     right, best_totals = around.right, np.zeros(best.shape[1], np.float32)

@@ -1,0 +1,107 @@
+"""What a value says, however it is written: its words and, for a number or a date, a range."""
+
+from html import unescape
+
+import polars as pl
+
+from ea_dgl.features.text import NOT_ASCII, normalised, plain_words, second_reading
+
+_LONGEST_TEXT = 2000
+_DATE = r"^\d{4}-\d\d-\d\d$"
+_NUMBER = r"^-?\d*\.?\d+$"
+_AMOUNT = r"^(?:\p{Sc}\s?)?([+-]?[\d.,' ]*\d)\s?(?:\p{Sc}|%|\s\p{L}{1,4}\.?)?$"
+_DURATION = r"^(?:(\d+) ?(?::|h[a-z]* ?))??(\d+) ?(?::|m[a-z]* ?)(\d\d?) ?(?:s[a-z]*)?$"
+_PLACEHOLDER = (
+    r"^(|n ?a|nan|nat|nil|null|none|unk|unknown|undefined|unspecified|missing|empty|blank|tb[acd]"
+    r"|no (data|name|value)|not (applicable|available|given|known|provided|set|specified)|x{3,}"
+    r"|0{4}[0 ]*|9{4}[9 ]*|9999 12 31|(0001|1900) 01 01|1899 12 3[01])$"
+)
+_CROWD = 3
+
+
+def read_values(stated: pl.DataFrame) -> pl.DataFrame:
+    """Add `words`, `low` and `high` to rows of `column` and `text`, and drop the placeholders.
+
+    A number stands for all that would be rounded to it. A date is counted in years, so that it
+    lies within its year's range.
+    """
+    text = pl.col("text")
+    table = stated.with_columns(text.str.head(_LONGEST_TEXT).str.strip_chars())
+    distinct = table.select(text.unique())
+    distinct = distinct.with_columns(plain=_unescaped(distinct["text"]))
+    is_numeric = text.str.contains(r"\d") & (text.str.len_bytes() < 40)
+    table = table.join(_keys(distinct.filter(is_numeric)), on="text", how="left")
+    # A column has one way of writing dates: 01/02/2024 is read as its other values must be.
+    first, second = (pl.col(name).str.contains(_DATE) for name in ("key", "second_key"))
+    takes_second = second & (second.sum() >= first.sum()).over("column")
+    table = table.with_columns(key=pl.when(takes_second).then("second_key").otherwise("key"))
+    table = table.drop("second_key").join(distinct, on="text")
+    read = _read(table.select("plain", "key").unique())
+    table = table.join(read, on=["plain", "key"], nulls_equal=True).drop("plain", "key")
+    return table.remove(_is_filler())
+
+
+def _unescaped(texts: pl.Series) -> pl.Series:
+    escaped = texts.str.contains(r"&#?\w+;").arg_true()
+    return texts.clone().scatter(escaped, pl.Series(map(unescape, texts[escaped]), dtype=pl.String))
+
+
+def _keys(numeric: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col("text")
+    bare = numeric.lazy().with_columns(bare=pl.coalesce(text.str.extract(_AMOUNT), text))
+    keys = bare.select(text, key=normalised(pl.col("bare")), second_key=second_reading(text))
+    return keys.collect()
+
+
+def _read(values: pl.DataFrame) -> pl.DataFrame:
+    text, key, spaced = pl.col("plain"), pl.col("key"), pl.col("spaced")
+    is_date, seconds = pl.col("date").is_not_null(), pl.col("seconds")
+    parts = pl.when(key.is_not_null()).then(text).str.extract_groups(_DURATION)
+    hours, minutes, rest = (parts.struct[at].cast(pl.Float64) for at in range(3))
+    table = values.lazy().with_columns(
+        spaced=plain_words(_with_codes_joined(text)),
+        date=pl.when(key.str.contains(_DATE)).then(key).str.to_date(strict=False),
+        number=pl.when(key.str.contains(_NUMBER)).then(key).cast(pl.Float64, strict=False),
+        seconds=3600 * hours.fill_null(0) + 60 * minutes + rest,
+    )
+    date, number = pl.col("date"), pl.col("number")
+    digits = key.str.replace_all(r"\D", "")
+    time = text.str.extract(r"[T ](\d\d:\d\d(?::\d\d)?)").str.replace_all(":", "")
+    words = (
+        pl.when(is_date)
+        .then(pl.concat_str(key.str.head(4), digits, time.replace(["0000", "000000"], [None] * 2),
+                            separator=" ", ignore_nulls=True))
+        .when(seconds.is_not_null())
+        .then(seconds.cast(pl.Int64, strict=False).cast(pl.String))
+        .when(number.is_not_null())
+        .then(digits)
+        .otherwise(spaced)
+    )  # fmt: skip
+    decimals = key.str.extract(r"\.(\d+)$").str.len_bytes().fill_null(0).cast(pl.Float64)
+    middle = pl.coalesce(
+        date.dt.year() + (date.dt.ordinal_day() - 0.5) / 366 - 0.5, seconds, number
+    )
+    half = pl.when(is_date).then(0.5 / 366).otherwise(0.5 * 10.0**-decimals)
+    is_placeholder = pl.any_horizontal(
+        spaced.str.contains(_PLACEHOLDER) & ~text.str.contains(NOT_ASCII) | (spaced == ""),
+        key.str.replace_all("-", " ").str.contains(_PLACEHOLDER) & is_date,
+    )
+    table = table.remove(is_placeholder)
+    words = words.str.replace_all(r"\b0+(\d)", "${1}")
+    return table.select(text, key, words=words, low=middle - half, high=middle + half).collect()
+
+
+def _with_codes_joined(text: pl.Expr) -> pl.Expr:
+    """DSC-H10/B becomes DSCH10B, as shops put such marks wherever they like."""
+    joined = pl.when(text.str.contains(r"\d")).then(text).str.replace_all(r"(\d)\.0+\b", "${1}")
+    for pattern in (r"(\w)[-/.](\w*\d)", r"(\w)[-/.](\w*\d)", r"(\p{L}\d+)[-/](\w{1,3}\b)"):
+        joined = joined.str.replace_all(pattern, "${1}${2}")
+    return pl.coalesce(joined, text)
+
+
+def _is_filler() -> pl.Expr:
+    """A number that repeats in a column where the others are nearly all unique, such as 0 for a
+    phone. Words are spared: a common name is still a name."""
+    repeats = pl.len().over("column", "words")
+    is_key_column = (repeats == 1).mean().over("column") > 0.8
+    return is_key_column & (repeats >= _CROWD) & pl.col("words").str.contains(r"^[019]?$|^9+$")

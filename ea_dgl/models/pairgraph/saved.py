@@ -1,0 +1,122 @@
+"""All that was learned, as one table in the user's own ids and words: `learned.parquet`.
+
+No row refers to an entity or to a row number, so it means the same for other files of that kind.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ea_dgl.common.arrays import Arrays, Ints
+from ea_dgl.common.settings import SIDES
+from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE, IRI, NAME
+from ea_dgl.models.pairgraph.correspondences import relation_table
+from ea_dgl.models.pairgraph.learned import Learned
+from ea_dgl.models.pairgraph.problem import Problem
+from ea_dgl.models.pairgraph.value_scorer import CELL_TERMS, RECORD_TERMS
+from ea_dgl.models.pairgraph.values import CELL_CONTEXT, RECORD_CONTEXT, Values
+
+_IDS = [f"{side}_{kind}" for kind in ("relation", "attribute") for side in SIDES]
+_TEXTS = ("part", "name", "detail")
+
+
+def learned_table(problem: Problem, learned: Learned, cells: Arrays) -> Arrays:
+    overlap = learned.overlap
+    parts = [
+        _rows(
+            "prior",
+            [overlap.match_prior, overlap.links, learned.discount],
+            name=["log_odds", "links", "structure_scale"],
+        )
+    ]
+    if problem.structure and learned.structure and learned.relations and learned.types:
+        columns = np.array(learned.structure.columns)
+        linear, bias, into, hidden_bias, out = (
+            layer.numpy() for layer in learned.structure.layers()
+        )
+        units = np.arange(len(out)).astype(str)
+        found = relation_table(problem.structure, learned.relations)
+        parts += [
+            _rows("structure", np.append(linear, bias), name=[*columns, "bias"]),
+            _rows(
+                "structure_hidden",
+                np.vstack([into, hidden_bias, out]),
+                name=np.append(columns, ["bias", "output"])[:, None],
+                detail=units,
+            ),
+            _rows(
+                "relation",
+                found["score"],
+                name=_direction(found["inverse"]),
+                **{key: found[key] for key in _IDS[:2]},
+            ),
+        ]
+        graphs = problem.structure.left, problem.structure.right
+        for side, graph, vectors in zip(SIDES, graphs, learned.types.token_vectors(), strict=True):
+            axes, labels = np.arange(vectors.shape[1]).astype(str), graph.label_count
+            inverse, relation = np.divmod(np.arange(labels)[:, None], graph.first_inverse)
+            bands = np.arange(len(vectors) - labels).astype(str)[:, None]
+            parts += [
+                _rows(
+                    "type_relation",
+                    vectors[:labels],
+                    name=_direction(inverse),
+                    detail=axes,
+                    **{f"{side}_relation": relation},
+                ),
+                _rows(f"type_{side}_degree", vectors[labels:], name=bands, detail=axes),
+            ]
+    if problem.values and learned.values and learned.names:
+        values = problem.values
+        by_cell, by_record = learned.values.split(learned.values.corrections)
+        slots = np.flatnonzero(values.slot_counts)
+        ends = _slot_attributes(values, slots)
+        tokens = {
+            "words": np.array(cells["word_texts"].tobytes().decode().split("\n"), object),
+            "trigrams": cells["trigram_letters"].view("S3")[:, 0].astype(str).astype(object),
+        }
+        parts += [
+            _rows("cell_weight", by_cell[learned.values.groups[slots]], name=CELL_TERMS, **ends),
+            _rows("cell_context", values.cell_context[slots], name=CELL_CONTEXT, **ends),
+            _rows("record_weight", by_record, name=RECORD_TERMS),
+            _rows("record_context", values.record_context, name=RECORD_CONTEXT),
+            _rows("word_rarity", cells["word_rarity"], name=tokens["words"]),
+            _rows("trigram_rarity", cells["trigram_rarity"], name=tokens["trigrams"]),
+        ]
+        for kind, folds in learned.names.dictionaries.items():
+            mean = (sum(folds[1:], folds[0]) / len(folds)).tocoo()
+            parts.append(
+                _rows(
+                    f"dictionary_{kind}",
+                    mean.data,
+                    name=tokens["words"][mean.row],
+                    detail=tokens[kind][mean.col],
+                )
+            )
+    return {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
+
+
+def _rows(part: str, value: ArrayLike, **keys: Any) -> Arrays:
+    """One row for each value. The `keys` are broadcast over them."""
+    keys = {"part": part, "name": "", "detail": ""} | dict.fromkeys(_IDS, -1) | keys
+    columns = {key: np.asarray(keys[key], object if key in _TEXTS else np.int32) for key in keys}
+    columns["value"] = np.asarray(value, np.float32)
+    return {key: np.broadcast_to(of, np.shape(value)).ravel() for key, of in columns.items()}
+
+
+def _direction(inverse: Ints) -> Any:
+    return np.where(inverse, "inverse", "forward")
+
+
+def _slot_attributes(values: Values, slots: Ints) -> dict[str, Any]:
+    """The name and the IRI are no attributes, so `detail` tells where a slot has them."""
+    ends = values.slot_attributes()[slots]
+    words = {IRI: "iri", NAME: "name", -1: "nothing"}
+    detail = [" with ".join(words.get(end, "attribute") for end in row) for row in ends]
+    numbers = (ends - FIRST_ATTRIBUTE).clip(-1)
+    return {
+        "detail": np.array(detail, object).reshape(-1, 1),
+        "left_attribute": numbers[:, :1],
+        "right_attribute": numbers[:, 1:],
+    }
