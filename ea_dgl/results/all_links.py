@@ -22,7 +22,8 @@ def all_links(given: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
         given.sort(SIDES).with_columns(score=1.0),
         matches.with_columns(source=pl.lit("match")),
     )
-    return pl.concat(part.select(AllLinks.column_names()) for part in parts)
+    columns = AllLinks.column_names()
+    return pl.concat((part.select(columns) for part in parts), how="vertical_relaxed")
 
 
 def read_all_links(artifact: Callable[[str], Artifact]) -> pl.DataFrame:

@@ -14,12 +14,14 @@ class Overlap(NamedTuple):
     left: int
     right: int
     exclusive: bool
+    fewest: float = 0
+    """The count never falls below this."""
 
     def counting(self, log_odds: Floats, probabilities: Floats, given: int = 0) -> "Overlap":
         """Unlikely pairs are many, so a small error in each would look like a large overlap. They
         may add no more than the likely pairs do."""
         links = min(probabilities.sum(), 2 * probabilities[log_odds > 0].sum())
-        return self._replace(links=given + float(links))
+        return self._replace(links=max(given + float(links), self.fewest))
 
     @property
     def scarcity(self) -> float:

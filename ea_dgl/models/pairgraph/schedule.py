@@ -1,14 +1,13 @@
 """Which rounds are run: links spread, the prior settles, and doubtful seeds are set aside."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.models.pairgraph.rounds import Round
 from ea_dgl.models.pairgraph.search import Search
-from ea_dgl.models.pairgraph.structure_learning import trust_in
+from ea_dgl.models.pairgraph.structure_learning import FEWEST_EXAMPLES, trust_in
 from ea_dgl.models.pairgraph.suspects import suspect_seeds
 from ea_dgl.train.model import Task
 
@@ -46,6 +45,9 @@ def align(task: Task, search: Search) -> Arrays:
 
 
 def _spread(task: Task, search: Search, plain: Round) -> None:
+    # With nothing to start from, optimism would only spread chance links.
+    has_start = len(task.seeds) + len(search.beliefs.above(0.5)) > 0
+
     def step(everyone: bool, second_look: bool = False) -> float:
         number = len(search.history)
         round_ = plain._replace(
@@ -54,7 +56,7 @@ def _spread(task: Task, search: Search, plain: Round) -> None:
             relearn=everyone or number % 2 == 0,
             new_dictionary=number % 3 == 1,
             new_overlap=everyone and number > 0,
-            optimistic=True,
+            optimistic=has_start,
         )
         return _run(task, search, round_, _CLOSING_ROUNDS + 2)
 
@@ -77,14 +79,9 @@ def _spread(task: Task, search: Search, plain: Round) -> None:
 
 def _settle(task: Task, search: Search, plain: Round) -> None:
     """Take back the optimism, as far as hidden seeds have not borne it out."""
-    structure, count = search.learned.structure, 1
-    if structure:
-        doubt = math.sqrt(1 - structure.trust)
-        count = min(math.ceil(2 * _SETTLING_ROUNDS * doubt) - 3, _SETTLING_ROUNDS)
-        # The first weights were made for the prior of spreading, and overrate a higher one.
-        excess = search.learned.overlap.match_prior - search.problem.spreading_prior
-        lowered = doubt * max(excess + search.problem.settings.wariness, 0)
-        search.learned = replace(search.learned, structure=structure.doubting_neighbours(lowered))
+    structure = search.learned.structure
+    search.doubt = math.sqrt(1 - structure.trust) if structure else 0.4
+    count = min(math.ceil(2 * _SETTLING_ROUNDS * search.doubt) - 3, _SETTLING_ROUNDS)
     for number in range(count):
         # Chance links must die first, or learning from the beliefs would confirm them.
         round_ = plain._replace(
@@ -108,6 +105,7 @@ def _to_hide(seeds: Ints, search: Search) -> Ints:
     count = min(int(len(seeds) * settings.hidden_share), _MOST_HIDDEN)
     # A handful of seeds does more good as links than as examples.
     count = int(count * trust_in(2 * count, settings))
+    count *= count * trust_in(count, settings) >= FEWEST_EXAMPLES
     # Entities are numbered by a hash, so any stretch of the seeds is a random sample. Unlike a
     # shuffle, it stays the same when the graphs change a little, and so do the links.
     start = int(np.random.default_rng(settings.seed).random() * len(seeds))

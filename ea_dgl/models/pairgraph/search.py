@@ -22,7 +22,7 @@ from ea_dgl.train.model import Task
 
 _BEYOND_DOUBT = 0.9999
 _FEW_SURE = 0.01
-_MOSTLY = 0.7
+_MOSTLY, _USUAL_SHARE = 0.7, 0.4
 _FEWEST_LINKS = 20
 
 
@@ -34,6 +34,8 @@ class Search:
         self.shortlists = Shortlists(problem.shape[0], settings.out_of_play)
         self._moved: Floats = np.zeros(problem.shape[0])
         self._unmatched = 1.0
+        self.doubt = 0.0
+        """From 0 to 1: how far the links have spread on weights that no seeds have checked."""
         self.history: list[dict[str, float]] = []
         self.snapshot: Snapshot
         if problem.values:
@@ -47,7 +49,10 @@ class Search:
         crosses = self.learned.names and self.learned.names.cross_scripts
         # Where most nearest records are chance, they have shown what chance is like, not links.
         if _FEWEST_LINKS <= len(likely) < _MOSTLY * values.mutual_count and not crosses:
-            values.take_as_usual(np.stack([likely.left, likely.right], axis=1))
+            values.take_as_usual(np.stack([likely.left, likely.right], axis=1), _USUAL_SHARE)
+            overlap = start.learned.overlap._replace(fewest=self.learned.overlap.links / 2)
+            self.learned = replace(start.learned, overlap=overlap)
+            start = self.take_snapshot(Round(nobody, nobody, relearn=False))
             self.learned, scores = learn_values(task, start, self.shortlists, self.pool)
         self.beliefs = Beliefs(scores, problem.shape, problem.exclusive, problem.settings)
         self.history.append({"step": 1, "confident_pairs": len(self.beliefs.above(0.9))})
@@ -85,10 +90,7 @@ class Search:
         if round_.new_overlap:
             learned = self._with_new_overlap(learned, round_.given)
         if self.history and not round_.optimistic:
-            # Entities with no partner find look-alikes, and neighbouring look-alikes hold each
-            # other up. No example shows that, and it matters only where few have a partner.
-            discount = 1 - settings.chance_discount * learned.overlap.scarcity
-            learned = replace(learned, discount=discount)
+            learned = self._wary(learned)
         self.learned = learned
         self.snapshot = Snapshot(problem, learned, round_.given, self.beliefs, anchors)
         return self.snapshot
@@ -100,6 +102,19 @@ class Search:
         unseeded = min(open_left.sum(), self.snapshot.open_right.sum())
         return bool(open_left[self.beliefs.above(0.9).left].sum() < _FEW_SURE * unseeded)
 
+    def _wary(self, learned: Learned) -> Learned:
+        problem, settings = self.problem, self.problem.settings
+        # The first weights were made for the prior of spreading, and overrate a higher one.
+        excess = settings.wariness * (learned.overlap.match_prior - problem.spreading_prior + 0.5)
+        structure = learned.structure and learned.structure.doubting_neighbours(
+            self.doubt * max(excess, 0)
+        )
+        # Entities with no partner find look-alikes, and neighbouring look-alikes hold each other
+        # up. No example shows that. It matters only where few have a partner.
+        # Values catch about half of them.
+        most = settings.chance_discount / (2 if problem.values else 1)
+        return replace(learned, structure=structure, discount=1 - most * learned.overlap.scarcity)
+
     def _sure_links(self, given: Ints) -> Ints:
         likely = self.beliefs.above(self.problem.settings.sure)
         return np.concatenate([given, np.stack([likely.left, likely.right], axis=1)])
@@ -108,12 +123,12 @@ class Search:
         """The number of links and the match prior, each found from the other."""
         overlap, scored_by = learned.overlap, learned.overlap.match_prior
         scores = self.beliefs.scores.where(~np.isin(self.beliefs.scores.left, given[:, 0]))
-        # The structure network has measured the prior for itself, as part of its bias.
-        free = 1 - (learned.structure.trust if learned.structure else 0)
-        for _ in range(3 if free > 0.1 else 1):
-            moved = scores.rescored(scores.score + free * (overlap.match_prior - scored_by))
+        for _ in range(3 if self.doubt else 1):
+            rise = min(overlap.match_prior, self.problem.spreading_prior) - scored_by
+            moved = scores.rescored(scores.score + self.doubt**2 * max(rise, 0))
             found = matching_marginals(moved, overlap.right, exclusive=overlap.exclusive, sweeps=3)
             overlap = overlap.counting(moved.score, found.probability, len(given))
+        # As far as it is trusted, the structure network has measured the prior in its bias.
         structure = learned.structure and learned.structure.shifted(scored_by - overlap.match_prior)
         return replace(learned, overlap=overlap, structure=structure)
 

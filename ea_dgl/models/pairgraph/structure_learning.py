@@ -11,7 +11,7 @@ from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 
 _WIDTH = 12
 _READS_SAME = 0.8
-_MOST_DRAWN, _FEWEST_EXAMPLES = 2000, 10
+_MOST_DRAWN, FEWEST_EXAMPLES = 2000, 10
 # Learning from less likely pairs would mostly teach the scorer its own noise.
 _LEAST_DRAWN = 0.1
 
@@ -37,13 +37,13 @@ def teach_structure(
     used = hidden[: round(share * len(hidden))]
     drawn = drawn[~np.isin(drawn[:, 0], used[:, 0])]
     links = np.concatenate([used, drawn])
-    if len(links) < _FEWEST_EXAMPLES:
+    if len(links) < FEWEST_EXAMPLES:
         return scorer, {}
     examples = _examples(snapshot, links)
     if len(used):
         weights = len(drawn), len(used)
         unmatched = np.average(
-            [unmatched, unmatched_share(snapshot, hidden, scorer.chance_of_a_link(examples))],
+            [unmatched, unmatched_share(snapshot, hidden)],
             weights=weights,
         )
     if optimistic:
@@ -93,14 +93,12 @@ def _examples(snapshot: Snapshot, links: Ints) -> Examples:
     return Examples(*map(torch.from_numpy, (evidence, others, partner)))
 
 
-def unmatched_share(snapshot: Snapshot, hidden: Ints, by_chance: float = 0) -> float:
+def unmatched_share(snapshot: Snapshot, hidden: Ints) -> float:
     """The share with no partner among entities like the `hidden` seeds, which all have one: how
-    much less often an entity of the same degree finds a partner than they do. An entity without
-    a partner still finds one, at the rate `by_chance`."""
+    much less often an entity of the same degree finds a partner than they do."""
     assert snapshot.problem.structure
     found, rows = snapshot.beliefs.matched_share(0.5), np.flatnonzero(snapshot.open_left)
     band = snapshot.problem.structure.left.degree_bands()
     usual = np.bincount(band[rows], found[rows]) / np.bincount(band[rows]).clip(1)
     matched = (usual[band[hidden[:, 0]]].sum() + 1) / (found[hidden[:, 0]].sum() + 1)
-    matched = 1 - (1 - matched) / max(1 - by_chance / (found[hidden[:, 0]].mean() + 1e-6), 0.3)
     return float(np.clip(1 - matched, 0.01, 0.99))

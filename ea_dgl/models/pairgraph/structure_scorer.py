@@ -113,7 +113,7 @@ class StructureScorer:
         """With this much taken off every pair that shares a neighbour."""
         other = copy(self)
         other._first = self._first.clone()
-        other._first[self.columns.index("neighbours.any")] -= log_odds
+        other._first[self.columns.index("neighbours.any")] = -log_odds
         return other
 
     def loss(self, examples: Examples, unmatched: float) -> Tensor:
@@ -133,16 +133,6 @@ class StructureScorer:
         without = logits.masked_fill(pad(is_partner[:, :width], (0, 1)), _IMPOSSIBLE).logsumexp(1)
         without = without * ~is_partner[:, width]
         return (with_partner + unmatched / (1 - unmatched) * without).mean()
-
-    def chance_of_a_link(self, examples: Examples) -> float:
-        """How surely, on average, an example's entity would be linked if it had no partner."""
-        rows, width, _ = examples.evidence.shape
-        logits = self._forward(examples.evidence.flatten(0, 1)).view(rows, width) + examples.offset
-        is_partner = one_hot(examples.partner, width + 1).bool()[:, :width]
-        best = (
-            pad(logits.masked_fill(is_partner, _IMPOSSIBLE), (0, 1)).softmax(1)[:, :width].amax(1)
-        )
-        return float((best * (best > 0.5)).mean())
 
     def taught(self, examples: Examples, unmatched: float, trust: float) -> tuple[Self, float]:
         """Goes on from the weights so far. Also gives the last steps' loss."""

@@ -60,7 +60,7 @@ class PairGraphSettings(ModelSettings):
     weight_unique: float = _amount(4, "Of a shared neighbour that has only one such edge.")
     weight_parallel: float = _amount(0.3, "Of further edges to a shared neighbour.")
     weight_missing: float = _amount(0.8, "Against a pair, of a neighbour that one end lacks.")
-    weight_conflict: float = _amount(0.4, "Against it, of another neighbour in that one's place.")
+    weight_conflict: float = _amount(0.6, "Against it, of another neighbour in that one's place.")
     weight_degree_gap: float = _amount(0.5, "Against it, of unlike degrees.")
     weight_two_hop: float = _amount(0.8, "Of neighbours that are shared two steps away.")
     weight_type: float = _amount(0.8, "Of the type embeddings.")
@@ -73,7 +73,7 @@ class PairGraphSettings(ModelSettings):
     chance_discount: float = Field(
         0.4, ge=0, le=1, description="Taken off the structure's weight at an overlap near 0."
     )
-    wariness: float = _amount(2.5, "Taken off for a shared neighbour, once links have spread.")
+    wariness: float = _amount(3, "How much less shared neighbours weigh under a higher prior.")
     wrong_seeds: float = _share(0.02, "The share of the seeds that is expected to be wrong.")
     seed_trust: float = _amount(5, "In log-odds, how far a rival must outscore a seed.")
     value_deviation: float = Field(1.2, gt=0, description="How far value weights may move.")

@@ -62,7 +62,7 @@ class Values:
         self.fields = find_fields(self.cells, left_count, links, arrays["same_attributes"])
         self.layout = lay_out(self.cells, left_count, self.fields, self.log_count)
         self.mutual_count = len(mutual)
-        self.take_as_usual(mutual)
+        self.take_as_usual(mutual, len(mutual) / np.exp(self.log_count))
 
     def _mutual_nearest(self) -> Ints:
         left = np.arange(self.left_count)
@@ -70,8 +70,8 @@ class Values:
         is_mutual = (right >= 0) & (self._nearest[right + self.left_count, 0] == left)
         return np.stack([left[is_mutual], right[is_mutual]], axis=1)
 
-    def take_as_usual(self, links: Ints) -> None:
-        """Measure the context on these pairs."""
+    def take_as_usual(self, links: Ints, share: float) -> None:
+        """Measure the context on these pairs, as if this share of the entities had such a one."""
         self._width = int(self.cells.attribute.max()) + 1
         self.slot_count = len(self.fields.left) + 2 * self._width
         usual = self.of(*links[:_MOST_SAMPLED].T)
@@ -94,7 +94,6 @@ class Values:
             for column in (cosine, lead)
             for scale, moment in ((1, np.mean), (3, np.std))
         ]
-        share = self.mutual_count / np.exp(self.log_count)
         best = np.dot(standing, cosine) / (standing.sum() + 1e-12)
         equal = np.sqrt(np.count_nonzero(cosine > 0.97) / max(len(cosine), 1))
         size = min(self.log_count / 8, 1)

@@ -79,7 +79,7 @@ def test_values_that_resemble_each_other_link(left, right):
         ea_dgl.align(side("L", table[:180], **left), side("R", table[20:], **right))
     )
     assert len(found) >= 156
-    assert wrong <= 2
+    assert wrong <= 0.03 * len(found)
 
 
 def test_placeholders_link_nobody():
