@@ -13,7 +13,7 @@ from ea_dgl.models.pairgraph.values import Values
 from ea_dgl.scoring.pairs import pair_keys
 from ea_dgl.train.model import Task
 
-_FEW_ENTITIES = 1000
+FEW_ENTITIES = 1000
 _ROWS_AT_ONCE = 2000
 _MOST_CHUNKS = 400
 
@@ -24,7 +24,7 @@ class Problem:
         left, right, cells = task.graphs.left, task.graphs.right, task.features["cells"]
         self.shape = left.entity_count, right.entity_count
         # Among few entities, a resemblance is less likely to be chance.
-        few = max(math.log(_FEW_ENTITIES / max(self.shape)), 0)
+        few = max(math.log(FEW_ENTITIES / max(self.shape)), 0)
         self.spreading_prior = settings.spreading_prior + 0.6 * few
         self.rejected = pair_keys(*task.rejected.T)
         self.structure: Structure | None = None

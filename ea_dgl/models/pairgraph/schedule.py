@@ -27,6 +27,8 @@ def align(task: Task, search: Search) -> Arrays:
     names = search.learned.names
     # Links spread along triples, and through a dictionary from one script to another.
     spreads = bool(search.problem.structure or (names and names.cross_scripts))
+    if search.history:
+        task.progress(1, 1 + spreads * (_FIRST_ROUNDS + _CLOSING_ROUNDS))
     if spreads:
         _spread(task, search, plain)
         _settle(task, search, plain)
@@ -80,8 +82,9 @@ def _spread(task: Task, search: Search, plain: Round) -> None:
 def _settle(task: Task, search: Search, plain: Round) -> None:
     """Take back the optimism, as far as hidden seeds have not borne it out."""
     structure = search.learned.structure
-    search.doubt = math.sqrt(1 - structure.trust) if structure else 0.4
-    count = min(math.ceil(2 * _SETTLING_ROUNDS * search.doubt) - 3, _SETTLING_ROUNDS)
+    doubt = math.sqrt(1 - structure.trust) if structure else 0.4
+    count = min(math.ceil(2 * _SETTLING_ROUNDS * doubt) - 3, _SETTLING_ROUNDS)
+    search.doubt = doubt if count > 0 else 0
     for number in range(count):
         # Chance links must die first, or learning from the beliefs would confirm them.
         round_ = plain._replace(

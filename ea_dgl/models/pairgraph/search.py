@@ -1,5 +1,6 @@
 """The state of an alignment, and the round that improves it."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.models.pairgraph.beliefs import Beliefs
 from ea_dgl.models.pairgraph.learned import Learned
-from ea_dgl.models.pairgraph.problem import Problem
+from ea_dgl.models.pairgraph.problem import FEW_ENTITIES, Problem
 from ea_dgl.models.pairgraph.relations import learn_correspondence
 from ea_dgl.models.pairgraph.rounds import Round
 from ea_dgl.models.pairgraph.shortlists import Shortlists
@@ -105,10 +106,11 @@ class Search:
     def _wary(self, learned: Learned) -> Learned:
         problem, settings = self.problem, self.problem.settings
         # The first weights were made for the prior of spreading, and overrate a higher one.
-        excess = settings.wariness * (learned.overlap.match_prior - problem.spreading_prior + 0.5)
-        structure = learned.structure and learned.structure.doubting_neighbours(
-            self.doubt * max(excess, 0)
-        )
+        # In a small graph, few neighbours are shared by chance.
+        excess = max(learned.overlap.match_prior - problem.spreading_prior + 0.5, 0)
+        size = min(max(problem.shape) / FEW_ENTITIES, 1)
+        lowered = math.sqrt(self.doubt) * settings.wariness * size * excess
+        structure = learned.structure and learned.structure.doubting_neighbours(lowered)
         # Entities with no partner find look-alikes, and neighbouring look-alikes hold each other
         # up. No example shows that. It matters only where few have a partner.
         # Values catch about half of them.
