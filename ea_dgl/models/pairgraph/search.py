@@ -106,15 +106,17 @@ class Search:
     def _wary(self, learned: Learned) -> Learned:
         problem, settings = self.problem, self.problem.settings
         # The first weights were made for the prior of spreading, and overrate a higher one.
-        # In a small graph, few neighbours are shared by chance.
+        # That shows most in graphs of a few thousand: smaller ones have few look-alikes, and
+        # larger ones have a lower prior anyway.
         excess = max(learned.overlap.match_prior - problem.spreading_prior + 0.5, 0)
-        size = min(max(problem.shape) / FEW_ENTITIES, 1)
+        ratio = max(problem.shape) / FEW_ENTITIES
+        size = min(ratio, 1, (2.5 / ratio) ** 0.75)
         lowered = math.sqrt(self.doubt) * settings.wariness * size * excess
         structure = learned.structure and learned.structure.doubting_neighbours(lowered)
         # Entities with no partner find look-alikes, and neighbouring look-alikes hold each other
         # up. No example shows that. It matters only where few have a partner.
         # Values catch about half of them.
-        most = settings.chance_discount / (2 if problem.values else 1)
+        most = min(2 * self.doubt, 1) * settings.chance_discount / (2 if problem.values else 1)
         return replace(learned, structure=structure, discount=1 - most * learned.overlap.scarcity)
 
     def _sure_links(self, given: Ints) -> Ints:

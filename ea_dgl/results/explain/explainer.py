@@ -44,6 +44,8 @@ class Explainer:
     def explain_pairs(self, pairs: Sequence[tuple[int, int]]) -> list[Explanation]:
         """By entity index, in one pass over the graphs."""
         table = pl.DataFrame(pairs, schema=_PAIR, orient="row")
+        for side in SIDES:
+            self.run.graphs[side].describe(table[side].to_list())
         decisions = Decisions(self.run, {side: table[side].to_list() for side in SIDES})
         evidence = weigh(self.facts, table)
         return [

@@ -42,9 +42,22 @@ class GraphTables:
     def attributes(self) -> pl.DataFrame:
         return Attributes.read(self.folder)
 
+    @cached_property
+    def _described(self) -> dict[int, Entity]:
+        return {}
+
     def entity(self, index: int) -> Entity:
-        id_, name = self.entities["id"][index], self.entities["name"][index]
-        return Entity(id_, name, None if name else self.labels(pl.Series([index]))[0])
+        self.describe([index])
+        return self._described[index]
+
+    def describe(self, indexes: list[int]) -> None:
+        """Get these entities ready. A label from facts costs as much for many as for one."""
+        if new := [index for index in indexes if index not in self._described]:
+            rows = self.entities[new].select("id", "name").rows()
+            for index, (id_, name), label in zip(
+                new, rows, self.labels(pl.Series(new)), strict=True
+            ):
+                self._described[index] = Entity(id_, name, None if name else label)
 
     def labels(self, indexes: pl.Series) -> pl.Series:
         """The names. Where there is none and the id says nothing, the most telling facts."""
