@@ -15,6 +15,9 @@ def _term_of(column: str) -> str:
     group, name = column.split(".")
     if group != "neighbours":
         return _TERM_OF_GROUP[group]
+    if name == "any":
+        # Its weight mostly takes back a prior that is too high.
+        return "prior"
     return "missing" if name.endswith(("aligned", "missing", "conflict")) else "shared"
 
 
