@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from ea_dgl.common.settings import ModelSettings
 
 Evidence: TypeAlias = Literal[
-    "neighbours", "two_hop", "types", "cells", "numbers", "records", "dictionary", "learning"
+    "neighbours", "two_hop", "types", "cells", "numbers", "dictionary", "learning"
 ]
 
 

@@ -71,13 +71,13 @@ class ValueScorer:
 
     def terms(self, values: Values, evidence: ValueEvidence) -> Terms:
         cells, pairs = evidence.cells, len(evidence.records)
-        with_cells, whole = (kind not in self.settings.without for kind in ("cells", "records"))
+        with_cells = "cells" not in self.settings.without
         cell_prior = self.prior.cell.run(cells.columns, values.cell_context, evidence.slot)
         record_prior = self.prior.record.run(
             evidence.records, values.record_context[None], np.zeros(pairs, np.int32)
         )
         cell_prior *= values.log_count * with_cells
-        record_prior *= values.log_count * evidence.comparable * whole
+        record_prior *= values.log_count * evidence.comparable
         total = record_prior + np.bincount(cells.pair, cell_prior, pairs)
         made = {
             "constant": np.ones(len(cell_prior), np.float32),
@@ -88,7 +88,7 @@ class ValueScorer:
         by_record = {
             "constant": np.ones(pairs),
             "prior": (total - values.log_count) / _PRIOR_UNIT,
-            "cosine": whole * (2 * evidence.record("cosine") - 1),
+            "cosine": 2 * evidence.record("cosine") - 1,
         }
         return Terms(
             cells.pair,
