@@ -55,7 +55,6 @@ def conclude(task: Task, search: Search) -> Outcome:
     chunks = problem.in_chunks(snapshot.open_left) or [np.zeros(0, np.int64)]
     parts, structure, items = zip(*search.pool.map(score, chunks), strict=True)
     scores = ScoredPairs.merged(parts)
-    order = np.argsort(np.concatenate([part.left for part in parts]), kind="stable")
     given = np.flatnonzero(~snapshot.open_left[task.seeds[:, 0]])[:_MOST_LABELS]
     labelled = np.union1d(pair_keys(*task.seeds[given].T), problem.rejected)
     weights = MatchWeights.joined([*items, itemised(snapshot.examine(labelled), snapshot)])
@@ -76,8 +75,10 @@ def conclude(task: Task, search: Search) -> Outcome:
 
     patterns = _patterns(snapshot, scores, probability, labelled)
     log_odds, lowered = logit(probability.clip(max=1 - 1e-13)), np.zeros(len(scores), np.float32)
+    order = np.argsort(np.concatenate([part.left for part in parts]), kind="stable")
+    structure_weight = np.concatenate(structure)[order]
     for pattern in patterns:
-        own = pattern.weights(log_odds, np.concatenate(structure)[order])
+        own = pattern.weights(log_odds, structure_weight)
         # The probabilities stop at the odds that a double can hold, and the scores do not.
         own -= (own < 0) * (scores.score[pattern.pairs] - 30).clip(0)
         lowered[pattern.pairs] = np.minimum(lowered[pattern.pairs], own)
