@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ea_dgl.common.arrays import Arrays
+from ea_dgl.decode.overlap import Overlap
 from ea_dgl.models.pairgraph.names import Names
-from ea_dgl.models.pairgraph.overlap import Overlap
 from ea_dgl.models.pairgraph.problem import Problem
 from ea_dgl.models.pairgraph.relations import Correspondence
 from ea_dgl.models.pairgraph.structure import STRUCTURE_COLUMNS

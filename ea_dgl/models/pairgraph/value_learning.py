@@ -15,9 +15,9 @@ import torch
 from scipy.special import expit
 
 from ea_dgl.common.arrays import Bools, Floats, Ints, membership
+from ea_dgl.decode.overlap import Overlap
 from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.models.pairgraph.learned import Learned
-from ea_dgl.models.pairgraph.overlap import Overlap
 from ea_dgl.models.pairgraph.shortlists import Shortlists
 from ea_dgl.models.pairgraph.snapshot import Snapshot
 from ea_dgl.models.pairgraph.value_scorer import RECORD_TERMS, Terms, ValueScorer

@@ -5,8 +5,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from ea_dgl.decode.overlap import Overlap
 from ea_dgl.features.cells import cells_of
-from ea_dgl.models.pairgraph.overlap import Overlap
 from ea_dgl.models.pairgraph.patterns import share_right
 from ea_dgl.models.pairgraph.problem import Problem
 from ea_dgl.models.pairgraph.rounds import Round
