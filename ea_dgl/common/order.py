@@ -5,7 +5,7 @@ from itertools import accumulate
 import polars as pl
 from xxhash import xxh3_64_intdigest
 
-from ea_dgl.common.settings import SIDES, Side
+from ea_dgl.common.settings import SIDES
 
 
 def fixed_hash(texts: pl.Series, salt: int = 0) -> pl.Series:
@@ -14,12 +14,16 @@ def fixed_hash(texts: pl.Series, salt: int = 0) -> pl.Series:
     return pl.Series(texts.name, digests, dtype=pl.UInt64)
 
 
-def numbered(side: Side, *columns: pl.Series) -> tuple[pl.DataFrame, list[pl.Series]]:
-    """The distinct ids as `index` and `id`, and each column with indexes in place of its ids."""
+def numbered(side: str, *columns: pl.Series) -> tuple[pl.DataFrame, list[pl.Series]]:
+    """The distinct ids as `index` and `id`, and each column with indexes in place of its ids.
+
+    `side` is `left`, `right` or a source's name. Each gives the same ids another order.
+    """
+    salt = SIDES.index(side) if side in SIDES else xxh3_64_intdigest(side.encode())
     # One pass over the text, where Polars' `unique` and `replace` take two.
     encoded = pl.concat(columns).to_arrow().dictionary_encode()
     ids = pl.Series("id", encoded.dictionary)
-    table = ids.to_frame().with_row_index("code").sort(fixed_hash(ids, SIDES.index(side)), "id")
+    table = ids.to_frame().with_row_index("code").sort(fixed_hash(ids, salt), "id")
     indexes = table["code"].arg_sort().cast(pl.Int32).gather(pl.Series(encoded.indices))
     starts = accumulate(map(len, columns), initial=0)
     parts = [

@@ -75,7 +75,7 @@ def stands_for_a_thing(graph: Statements) -> pl.Expr:
     return is_thing & ~id_.is_in(triples.filter(is_schema)["head"].implode())
 
 
-def select_members(graph: Statements, wanted: tuple[str, ...], side: str) -> Selection:
+def select_members(graph: Statements, wanted: tuple[str, ...], whose: str) -> Selection:
     """The members of the wanted classes and their subclasses. A graph with no classes is whole."""
     if not wanted:
         return Selection(None, [], [])
@@ -98,7 +98,7 @@ def select_members(graph: Statements, wanted: tuple[str, ...], side: str) -> Sel
     if classes.is_empty():
         names = " or ".join(map(repr, wanted))
         raise InputError(
-            f"Unknown class: the {side} graph has no {names}. Its largest classes are "
+            f"Unknown class: {whose} has no {names}. Its largest classes are "
             f"{', '.join(largest)}. Repeat --type if the graphs name a class differently."
         )
     below = classes

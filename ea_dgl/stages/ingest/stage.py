@@ -6,7 +6,7 @@ import polars as pl
 
 from ea_dgl.cache.artifact import READINGS, Summary, Workspace
 from ea_dgl.common.order import numbered
-from ea_dgl.common.settings import Side
+from ea_dgl.common.settings import SIDES
 from ea_dgl.data_contracts import AttributeNames, Attributes, Entities, Relations, Triples
 from ea_dgl.data_contracts.graphs import WITHHELD
 from ea_dgl.formats.graph_files import GraphFiles
@@ -20,7 +20,9 @@ from ea_dgl.stages.ingest.names import choose_names, labels, name_ranks
 from ea_dgl.stages.ingest.other_names import other_name_attributes, with_own_labels
 
 
-def ingest(work: Workspace, side: Side, files: GraphFiles, settings: IngestSettings) -> Summary:
+def ingest(work: Workspace, side: str, files: GraphFiles, settings: IngestSettings) -> Summary:
+    """`side` is `left` or `right`, or the name of one of several sources."""
+    whose = f"the {side} graph" if side in SIDES else f"the source {side!r}"
     read = read_graph(files, settings)
     graph, label_nodes = with_own_labels(read.statements)
     triples, attributes = graph.triples, graph.attributes
@@ -42,7 +44,7 @@ def ingest(work: Workspace, side: Side, files: GraphFiles, settings: IngestSetti
         names = names.fill_null(others)
     entities = entities.with_columns(name=names)
 
-    selection = select_members(graph, files.types, side)
+    selection = select_members(graph, files.types, whose)
     linkable = is_instance(graph, relations["id"], attribute_names["id"])
     linkable &= ~pl.col("id").is_in(label_nodes.implode())
     notices = list(graph.notices)
@@ -51,7 +53,7 @@ def ingest(work: Workspace, side: Side, files: GraphFiles, settings: IngestSetti
     else:
         linkable &= ~pl.col("id").str.starts_with(BLANK) | stands_for_a_thing(graph)
         if files.types:
-            notices.append(f"The {side} graph has no classes, so --type leaves all of it in.")
+            notices.append(f"T{whose[1:]} has no classes, so --type leaves all of it in.")
     entities = entities.with_columns(linkable=linkable)
     if not settings.names:
         entities = entities.with_columns(name=None)
@@ -60,7 +62,7 @@ def ingest(work: Workspace, side: Side, files: GraphFiles, settings: IngestSetti
         read.readings[files.triples[0].role] += f", named by {chosen}"
     elif not names.count():
         notices.append(
-            f"No entity of the {side} graph has a name. If an attribute holds the names, give "
+            f"No entity of {whose} has a name. If an attribute holds the names, give "
             "--set name_attribute=ATTRIBUTE."
         )
 

@@ -67,17 +67,19 @@ def read(tmp_path_factory):
             return path
         return content
 
-    def run(content, name="graph.csv", attributes=None, types=(), options=None, **settings):
+    def run(
+        content, name="graph.csv", attributes=None, types=(), options=None, side="left", **settings
+    ):
         folder = root / str(next(numbers))
         (folder / "out").mkdir(parents=True)
         several = content if isinstance(content, dict) else {name: content}
         paths = [saved(own, folder / name) for name, own in several.items()]
         files = GraphFiles(
-            triples=input_files("left", paths, ReadOptions(**options or {}), folder),
+            triples=input_files(side, paths, ReadOptions(**options or {}), folder),
             attributes=saved(attributes, folder / "values.csv"),
             types=types,
         )
         work = Workspace(folder / "out", folder)
-        return Ingested(work.folder, ingest(work, "left", files, IngestSettings(**settings)))
+        return Ingested(work.folder, ingest(work, side, files, IngestSettings(**settings)))
 
     return run

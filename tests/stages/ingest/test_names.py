@@ -112,3 +112,13 @@ def test_long_titles_are_names_unless_something_shorter_is(read):
 def test_a_side_with_no_names_is_reported(read):
     assert "No entity of the left graph has a name" in read("Q0,near,Q1\n").notices
     assert not read("Paris,near,Orly\n").notices
+
+
+def test_a_source_is_numbered_and_named_by_its_own_name(read):
+    chain = "".join(f"e{number}\tp\te{number + 1}\n" for number in range(30))
+    sides = {side: read(chain, side=side, types=("Town",)) for side in ("left", "crm", "erp")}
+    assert len({tuple(own.names) for own in sides.values()}) == 3
+    assert sides["crm"].triples == sides["left"].triples
+    assert "The source 'crm' has no classes" in sides["crm"].notices
+    assert "No entity of the source 'crm' has a name" in sides["crm"].notices
+    assert "The left graph has no classes" in sides["left"].notices
