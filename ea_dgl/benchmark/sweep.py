@@ -1,13 +1,13 @@
 """What a benchmark is asked for: the same fields on the command line, in Python and in the
 Prefect UI."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from ea_dgl.common.cluster import Address
 from ea_dgl.pipeline.job import StageName
 
 Metric: TypeAlias = Literal[
@@ -51,7 +51,7 @@ class Sweep(BaseModel):
     device: Literal["auto", "cpu", "cuda"] | None = Field(None, description="Where to train.")
     rerun: StageName | None = Field(None, description="Redo this stage and those after it.")
     timeout: float | None = Field(None, gt=0, le=1e6, description="Seconds allowed for each cell.")
-    scheduler: str | None = Field(None, description="The address of a Dask scheduler.")
+    scheduler: Address | None = Field(None, description="The address of a Dask scheduler.")
     cache: Path | None = Field(None, description="The cache folder, which all workers share.")
     out: Path | None = Field(None, description="The output folder.")
 
@@ -65,13 +65,6 @@ class Sweep(BaseModel):
             name: change(path.expanduser(), "alignments") for name, path in self.alignments.items()
         }
         return self.model_copy(update=update)
-
-    @field_validator("scheduler")
-    def _is_an_address(cls, text: str | None) -> str | None:
-        # Dask hangs on one that it cannot parse.
-        if text and not re.fullmatch(r"((tcp|tls|wss?|ucx)://)?([\w.-]+|\[[\w:]+\]):\d{1,5}", text):
-            raise ValueError("expected a host and a port, such as tcp://127.0.0.1:8786")
-        return text
 
     @model_validator(mode="after")
     def _each_setting_has_one_source(self) -> Self:

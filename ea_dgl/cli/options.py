@@ -33,6 +33,12 @@ MaxLoss: TypeAlias = Annotated[
         help="Withhold a result that loses more of an input or of the links; 1 accepts any.",
     ),
 ]
+Previous: TypeAlias = Annotated[
+    Path | None, Option(metavar="OUT", help="Start from the result in this output folder.")
+]
+Scheduler: TypeAlias = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+]
 KeepResults: TypeAlias = Annotated[
     int | None,
     Option(metavar="N", help="Results to keep in OUT/history from now on.  [default: 10]"),

@@ -10,6 +10,7 @@ import yaml
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, Field, field_serializer
 
+from ea_dgl.common.cluster import Address
 from ea_dgl.common.errors import InputError, unknown_name
 from ea_dgl.common.settings import validated
 from ea_dgl.features.settings import FeatureSettings
@@ -52,6 +53,8 @@ class Job(BaseModel):
     threshold: float | None = Field(None, description="The least score of a match.")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where to train.")
     rerun: StageName | None = Field(None, description="Redo this stage and those after it.")
+    previous: Path | None = Field(None, description="An earlier output folder to start from.")
+    scheduler: Address | None = Field(None, description="The address of a Dask scheduler.")
     max_loss: float | None = Field(
         None, ge=0, le=1, description="Withhold a result that loses a larger share; 1 accepts any."
     )
@@ -77,7 +80,7 @@ class Job(BaseModel):
         return [place for place in every if isinstance(place, Path)]
 
     def with_paths(self, change: Callable[[Path, str], Path]) -> "Job":
-        """`change` gets each path, of an input, the cache or the output, and its option's name."""
+        """`change` gets each path, of an input or of a folder, and its option's name."""
         given = self.inputs() | {name: own for name, own in self if isinstance(own, Path)}
         return self.model_copy(
             update={

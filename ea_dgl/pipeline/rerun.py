@@ -16,7 +16,7 @@ from ea_dgl.pipeline.plan import STAGE_SETTINGS
 from ea_dgl.pipeline.record import RECORD_FILE, RunRecord
 
 _STAGE = "runs"
-_FOR_ONE_RUN = ("answers", "max_loss", "keep_results")
+_FOR_ONE_RUN = ("answers", "max_loss", "keep_results", "scheduler")
 
 
 def rerun_job(folder: Path, stage: str, changes: Mapping[str, Any]) -> Job:

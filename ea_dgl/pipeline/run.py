@@ -15,6 +15,7 @@ from ea_dgl import __version__
 from ea_dgl.cache.artifact import Artifact, Progress
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
+from ea_dgl.common.cluster import working_on
 from ea_dgl.common.settings import SIDES, pick
 from ea_dgl.common.threads import side_by_side
 from ea_dgl.pipeline.answers import bind_answers, usable_answers
@@ -83,7 +84,7 @@ class Run:
         rerun = self.job.rerun
         rebuild = rerun is not None and STAGE_NAMES.index(stage) >= STAGE_NAMES.index(rerun)
         obtain = partial(self.store.obtain, rebuild=rebuild, progress=progress)
-        with writing_to(self.store.root):
+        with writing_to(self.store.root), working_on(self.job.scheduler, self.store.root):
             if stage == "ingest":
                 self._fetch()
             outcomes = self._bind_answers(rebuild=rebuild) if stage == "split" else {}

@@ -11,7 +11,9 @@ from ea_dgl.cli.options import (
     Device,
     KeepResults,
     MaxLoss,
+    Previous,
     Read,
+    Scheduler,
     parse_assignments,
     parse_reading,
 )
@@ -63,6 +65,8 @@ def align(
     rerun: Annotated[
         str | None, Option(metavar="STAGE", help="Redo this stage and those after it.")
     ] = None,
+    previous: Previous = None,
+    scheduler: Scheduler = None,
     max_loss: MaxLoss = None,
     keep_results: KeepResults = None,
     cache: Cache = None,
