@@ -12,7 +12,7 @@ from ea_dgl.common.errors import InputError
 if TYPE_CHECKING:
     from ea_dgl.api import Result, align, load
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["InputError", "Result", "align", "load"]
 
 # flows/ and data_contracts/ are linked into this folder. A copy of the source without symbolic
