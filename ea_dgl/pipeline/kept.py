@@ -11,6 +11,7 @@ from ea_dgl.results.publish.folder import OWN_FOLDER, link_or_copy
 
 KEPT = Path(OWN_FOLDER, "artifacts")
 KEPT_NAMES = ("left", "right", "training", "validation", "model", "alignment")
+_KEPT_OF_CLUSTERS = ("known", "linkage", "clusters", "review", "records")
 
 
 def keep_artifacts(result: Path, artifacts: Mapping[str, Artifact]) -> None:
@@ -39,7 +40,8 @@ def drop_other_artifacts(result: Path, artifacts: Mapping[str, Artifact]) -> Non
 
 
 def _wanted(artifacts: Mapping[str, Artifact]) -> list[Artifact]:
-    return [artifacts[name] for name in KEPT_NAMES if name in artifacts]
+    names = (*KEPT_NAMES, *_KEPT_OF_CLUSTERS)
+    return [own for name, own in artifacts.items() if name in names or name.startswith("source:")]
 
 
 def _has_the_same_files(folder: Path, artifact: Artifact) -> bool:
