@@ -49,9 +49,10 @@ def build(left: Path, right: Path, settings: FeatureSettings) -> Arrays:
 
 def cells_of(stated: pl.DataFrame, counts: list[int]) -> Arrays:
     """From rows of `side`, `entity`, `attribute` and `text`. The right graph's entities are
-    numbered after the left's, and attributes from 0 for the IRI and 1 for the name."""
+    numbered after the left's, and attributes from 0 for the IRI and 1 for the name. With one
+    count there is one graph, whose entities are nearest to each other."""
     values = _read(stated, counts[0])
-    if values["side"].n_unique() < 2:
+    if values["side"].n_unique() < len(counts):
         return {}
     cell = pl.struct("entity", "attribute").rle_id()
     values = values.sort("entity", "attribute", "words", "low").with_columns(cell=cell)

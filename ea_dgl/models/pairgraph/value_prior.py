@@ -17,7 +17,7 @@ from ea_dgl.models.pairgraph.values import CELL_CONTEXT, RECORD_COLUMNS, RECORD_
 WEIGHTS = Path(__file__).with_name("value_prior.safetensors")
 
 
-class _Network(nn.Module):
+class ContextNetwork(nn.Module):
     """One hidden layer, whose bias follows the context of each row."""
 
     def __init__(self, columns: int, context: int, width: int) -> None:
@@ -40,8 +40,8 @@ class ValuePrior(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.cell = _Network(len(CELL_COLUMNS), len(CELL_CONTEXT), 48)
-        self.record = _Network(len(RECORD_COLUMNS), len(RECORD_CONTEXT), 24)
+        self.cell = ContextNetwork(len(CELL_COLUMNS), len(CELL_CONTEXT), 48)
+        self.record = ContextNetwork(len(RECORD_COLUMNS), len(RECORD_CONTEXT), 24)
 
     @classmethod
     def trained(cls) -> "ValuePrior":
