@@ -37,10 +37,20 @@ class Contract(dy.Schema):
         return f"{cls.table_name()}/{cls.version}"
 
     @classmethod
+    def checked(cls, frame: pl.DataFrame) -> pl.DataFrame:
+        return cls.validate(frame, cast=True)
+
+    @classmethod
+    def has_the_columns(cls, schema: pl.Schema) -> bool:
+        return schema == cls.create_empty().schema
+
+    @classmethod
     def write(cls, frame: pl.DataFrame, folder: Path) -> None:
         """Check every rule, then store. Equal tables give equal bytes."""
-        checked = cls.validate(frame, cast=True).rechunk()
-        checked.write_parquet(cls.path(folder), metadata={"ea_dgl.contract": cls.stamp()})
+        checked = cls.checked(frame).rechunk()
+        stamp = {"ea_dgl.contract": cls.stamp()}
+        # On text, the lowest level is much quicker than the default and no larger.
+        checked.write_parquet(cls.path(folder), compression_level=1, metadata=stamp)
 
     @classmethod
     def read(cls, folder: Path) -> pl.DataFrame:
@@ -56,6 +66,6 @@ class Contract(dy.Schema):
         if found != cls.stamp():
             raise ContractError(f"{path} holds {found}, but this release reads {cls.stamp()}.")
         frame = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-        if frame.collect_schema() != cls.create_empty().schema:
+        if not cls.has_the_columns(frame.collect_schema()):
             raise ContractError(f"{path} does not have the columns of {cls.stamp()}.")
         return frame

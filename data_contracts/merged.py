@@ -1,8 +1,9 @@
-"""What `ea-dgl merge` writes. Entities go by their canonical ids."""
+"""The records, and the fused graph of `ea-dgl merge`, whose entities go by canonical ids."""
 
 from pathlib import Path
 
 import dataframely as dy
+import polars as pl
 
 from ea_dgl.data_contracts.contract import Contract
 
@@ -12,7 +13,7 @@ _GRAPHS = "^(left|right|both)$"
 class Merged(Contract):
     @classmethod
     def path(cls, folder: Path) -> Path:
-        return folder / f"{cls.table_name().removeprefix('merged_')}.parquet"
+        return folder / f"{cls.table_name().partition('_')[2]}.parquet"
 
 
 class MergedLinks(Merged):
@@ -52,3 +53,65 @@ class MergedAttributes(Merged):
     language = dy.String(nullable=True)
     datatype = dy.String(nullable=True)
     source = dy.String(nullable=False, regex=_GRAPHS)
+
+
+class ResolvedEntities(Merged):
+    """Each entity of any source of `resolve`. One that is not matched has no `cluster`."""
+
+    source = dy.String(nullable=False)
+    id = dy.String(nullable=False)
+    canonical = dy.String(nullable=False)
+    name = dy.String(nullable=True)
+    cluster = dy.Int64(nullable=True)
+
+
+class ResolvedTriples(Merged):
+    """The edges of all sources, each once, with the `sources` that state it."""
+
+    head = dy.String(nullable=False)
+    relation = dy.String(nullable=False)
+    tail = dy.String(nullable=False)
+    sources = dy.List(dy.String(nullable=True), nullable=False)
+
+
+class ResolvedAttributes(Merged):
+    """The values of all sources, each once. Values that disagree are all kept."""
+
+    entity = dy.String(nullable=False)
+    attribute = dy.String(nullable=False)
+    value = dy.String(nullable=True)
+    language = dy.String(nullable=True)
+    datatype = dy.String(nullable=True)
+    sources = dy.List(dy.String(nullable=True), nullable=False)
+
+
+class ByCluster(Contract):
+    """`cluster` is a number after `resolve`, and the canonical id after `align`. The user's own
+    columns may follow those that are listed."""
+
+    cluster = dy.Any()
+
+    @classmethod
+    def checked(cls, frame: pl.DataFrame) -> pl.DataFrame:
+        return frame.with_columns(cls.validate(frame.select(cls.column_names()), cast=True))
+
+    @classmethod
+    def has_the_columns(cls, schema: pl.Schema) -> bool:
+        return schema.names()[: len(cls.column_names())] == cls.column_names()
+
+
+class Records(ByCluster):
+    """One row for each cluster. The chosen values follow, and then where each is from."""
+
+    size = dy.Int64(nullable=False, min=1)
+
+
+class OtherValues(ByCluster):
+    """The members' values that do not stand in the records."""
+
+    column = dy.String(nullable=False)
+    value = dy.String(nullable=False)
+    language = dy.String(nullable=True)
+    source = dy.String(nullable=False)
+    id = dy.String(nullable=False)
+    reason = dy.String(nullable=False)

@@ -25,6 +25,8 @@ from ea_dgl.results.explain.explanation import Explanation
 if TYPE_CHECKING:
     import dgl
 
+    from ea_dgl.results.merge.merged import Merged
+
 
 class DataFrame(Protocol):
     """A Polars, pandas or Arrow table."""
@@ -77,6 +79,12 @@ class Result:
     def explain(self, left: str, right: str | None = None) -> Explanation:
         """Why two entities, given by id or name, were or were not linked."""
         return self._explainer.explain(left, right)
+
+    def merge(self, prefer: str | Sequence[str] = ()) -> "Merged":
+        """One record for each linked pair or lone entity, and both graphs as one."""
+        from ea_dgl.results.merge.merged import merge_pair
+
+        return merge_pair(self.record.artifact, prefer)
 
     @cached_property
     def _explainer(self) -> Explainer:

@@ -11,7 +11,7 @@ _DATE = r"^\d{4}-\d\d-\d\d$"
 _NUMBER = r"^-?\d*\.?\d+$"
 _AMOUNT = r"^(?:\p{Sc}\s?)?([+-]?[\d.,' ]*\d)\s?(?:\p{Sc}|%|\s\p{L}{1,4}\.?)?$"
 _DURATION = r"^(?:(\d+) ?(?::|h[a-z]* ?))??(\d+) ?(?::|m[a-z]* ?)(\d\d?) ?(?:s[a-z]*)?$"
-_PLACEHOLDER = (
+PLACEHOLDER = (
     r"^(|n ?a|nan|nat|nil|null|none|unk|unknown|undefined|unspecified|missing|empty|blank|tb[acd]"
     r"|no (data|name|value)|not (applicable|available|given|known|provided|set|specified)|x{3,}"
     r"|0{4}[0 ]*|9{4}[9 ]*|9999 12 31|(0001|1900) 01 01|1899 12 3[01])$"
@@ -83,8 +83,8 @@ def _read(values: pl.DataFrame) -> pl.DataFrame:
     )
     half = pl.when(is_date).then(0.5 / 366).otherwise(0.5 * 10.0**-decimals)
     is_placeholder = pl.any_horizontal(
-        spaced.str.contains(_PLACEHOLDER) & ~text.str.contains(NOT_ASCII) | (spaced == ""),
-        key.str.replace_all("-", " ").str.contains(_PLACEHOLDER) & is_date,
+        spaced.str.contains(PLACEHOLDER) & ~text.str.contains(NOT_ASCII) | (spaced == ""),
+        key.str.replace_all("-", " ").str.contains(PLACEHOLDER) & is_date,
     )
     table = table.remove(is_placeholder)
     words = words.str.replace_all(r"\b0+(\d)", "${1}")

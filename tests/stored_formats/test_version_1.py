@@ -63,7 +63,8 @@ def test_a_merge_gives_the_stored_tables_and_replaces_them():
     for contract, table in zip(MERGED, stored, strict=True):
         assert contract.read(Path("merged")).equals(table)
     # A file that it did not know for its own would be kept under another name.
-    assert set(Path("merged").iterdir()) == names
+    added = {path.stem for path in set(Path("merged").iterdir()) - names}
+    assert added == {"records", "other_values"}
 
 
 def test_the_cache_knows_what_the_output_folder_needs(tmp_path):

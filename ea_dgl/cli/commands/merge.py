@@ -24,23 +24,38 @@ def merge(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where to write.  [default: OUT/merged]")
     ] = None,
+    prefer: Annotated[
+        str | None,
+        Option(
+            metavar="A,B",
+            help="Take each value from the first of these sources that has one, such as "
+            "left,right.  [default: as the run did, or else by vote]",
+        ),
+    ] = None,
 ) -> None:
-    """Write every link, and both graphs fused into one."""
+    """Write one record for each thing, and all the graphs fused into one."""
     from ea_dgl.pipeline.output import check_output_folder
     from ea_dgl.pipeline.record import RunRecord
-    from ea_dgl.results.merge.fuse import fuse
-    from ea_dgl.results.merge.output import write_merged
+    from ea_dgl.results.merge.merged import merge_pair
+    from ea_dgl.results.wording import counted
 
     record = RunRecord.read(run)
     out = out or run / "merged"
     check_output_folder(out.absolute())
-    fused = fuse(record.artifact)
-    names = write_merged(fused, out, as_rdf=graph_format is GraphFormat.RDF)
-    sources = fused.links["source"]
-    counts = (f"{source} {(sources == source).sum():,}" for source in ("seed", "answer", "match"))
-    print(f"{len(sources):,} links ({', '.join(counts)}).")
+    merged = merge_pair(record.artifact, prefer or ())
+    names = merged.write(out, as_rdf=graph_format is GraphFormat.RDF)
+    if merged.links is not None:
+        sources = merged.links["source"]
+        counts = (f"{kind} {(sources == kind).sum():,}" for kind in ("seed", "answer", "match"))
+        print(f"{len(sources):,} links ({', '.join(counts)}).")
     print(
-        f"{len(fused.entities):,} entities became {fused.entities['canonical'].n_unique():,}, "
-        f"with {len(fused.triples):,} triples and {len(fused.attributes):,} values."
+        f"{len(merged.entities):,} entities became {merged.entities['canonical'].n_unique():,}, "
+        f"with {len(merged.triples):,} triples and {len(merged.attributes):,} values."
     )
+    print(
+        f"records.csv has {counted(len(merged.records), 'record')}, and other_values.csv the "
+        f"{counted(len(merged.other_values), 'value')} that they leave out."
+    )
+    for notice in merged.notices:
+        print(notice)
     print(f"In {out}: {', '.join(names)}")

@@ -24,6 +24,12 @@ def sided(facts: pl.DataFrame, side: Side) -> pl.DataFrame:
     return facts.rename({"entity": side} | {name: f"{side}_{name}" for name in own})
 
 
+def _best_first(pairs: pl.DataFrame) -> pl.DataFrame:
+    order = ["support", "score", *PROPERTIES]
+    ordered = pairs.drop_nulls().sort(order, descending=[True, True, False, False])
+    return ordered.unique(PROPERTIES, keep="first", maintain_order=True)
+
+
 class Facts(ABC):
     """One kind of fact in both graphs, and how their properties correspond."""
 
@@ -60,6 +66,10 @@ class Facts(ABC):
         """The model's own correspondences, in the shape of `correspondences`."""
 
     @abstractmethod
+    def property_ids(self, side: Side) -> pl.Series:
+        """The user's ids of a graph's attributes, or of its relations."""
+
+    @abstractmethod
     def described(self, side: Side) -> dict[str, pl.Expr]:
         """A side's `property`, `inverse`, `value` and `name`, in the user's own words."""
 
@@ -70,10 +80,12 @@ class Facts(ABC):
     @cached_property
     def correspondences(self) -> pl.DataFrame:
         """Both properties, their `support` and their agreement as `score`, best supported first."""
-        table = self._counted() if self.learned is None else self.learned.drop_nulls()
-        order = ["support", "score", *PROPERTIES]
-        ordered = table.sort(order, descending=[True, True, False, False])
-        return ordered.unique(PROPERTIES, keep="first", maintain_order=True)
+        return _best_first(self._counted() if self.learned is None else self.learned)
+
+    def counted_and_learned(self) -> pl.DataFrame:
+        """As `correspondences`, with those that the model does not list, such as the names'."""
+        tables = [self.correspondences.select(*PROPERTIES, "support", "score"), self._counted()]
+        return _best_first(pl.concat(tables, how="vertical_relaxed"))
 
     @cached_property
     def absence(self) -> dict[Side, pl.DataFrame]:

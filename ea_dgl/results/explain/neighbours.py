@@ -73,10 +73,13 @@ class Neighbours(Facts):
             for back, turned in enumerate([inverse, 1 - inverse])
         )
 
+    def property_ids(self, side: Side) -> pl.Series:
+        return self.run.graphs[side].relations["id"]
+
     def described(self, side: Side) -> dict[str, pl.Expr]:
         graph, relation = self.run.graphs[side], pl.col(f"{side}_property")
         return {
-            "property": pl.lit(graph.relations["id"]).gather(relation // 2),
+            "property": pl.lit(self.property_ids(side)).gather(relation // 2),
             "inverse": relation % 2 == 1,
             "value": pl.lit(graph.entities["id"]).gather(f"{side}_object"),
             "name": pl.col(f"{side}_object").map_batches(graph.labels, pl.String),

@@ -52,10 +52,13 @@ class Values(Facts):
         }
         return table.select("support", "score", **indexes)
 
+    def property_ids(self, side: Side) -> pl.Series:
+        return self.run.graphs[side].attribute_names["id"]
+
     def described(self, side: Side) -> dict[str, pl.Expr]:
         graph = self.run.graphs[side]
         return {
-            "property": pl.lit(graph.attribute_names["id"]).gather(f"{side}_property"),
+            "property": pl.lit(self.property_ids(side)).gather(f"{side}_property"),
             "inverse": pl.lit(None, pl.Boolean),
             "value": pl.lit(graph.attributes["value"]).gather(f"{side}_object"),
             "name": pl.lit(None, pl.String),

@@ -1,1 +1,1 @@
-"""`ea-dgl merge`: a finished run's two graphs as one."""
+"""A finished run's sources as one: a record for each cluster, and the fused graph."""

@@ -1,33 +1,20 @@
-"""A run's artifacts to the complete link table and the fused graph."""
+"""Any number of graphs to one, in which each group of linked entities is one entity."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 
-from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.ids import indexes_of, with_ids
-from ea_dgl.common.settings import SIDES, Side
-from ea_dgl.data_contracts import (
-    AttributeNames,
-    Attributes,
-    Entities,
-    Relations,
-    Triples,
-)
-from ea_dgl.data_contracts.graphs import WITHHELD
-from ea_dgl.results.all_links import read_all_links
-from ea_dgl.results.merge.canonical import with_canonical_ids
-
-_SOURCES = pl.Series(["left", "both", "right"])
-"""By the sum of the first and the last side that state a row."""
+from ea_dgl.data_contracts import AttributeNames, Relations, Triples
+from ea_dgl.results.merge.statements import read_values
 
 
 @dataclass(frozen=True)
 class Fused:
-    """The tables of `data_contracts.merged`, sorted."""
+    """Sorted. The last two tables list the `sources` that state each row."""
 
-    links: pl.DataFrame
     entities: pl.DataFrame
     triples: pl.DataFrame
     attributes: pl.DataFrame
@@ -35,55 +22,55 @@ class Fused:
 
 @dataclass(frozen=True)
 class _Numbering:
-    """Numbers for both graphs' ids that sort as the ids do, only much faster."""
+    """Numbers for all the graphs' ids that sort as the ids do, only much faster."""
 
     ids: pl.Series
-    places: dict[Side, pl.Series]
+    places: dict[str, pl.Series]
     """Where each of a graph's own indexes stands in `ids`."""
 
     @classmethod
-    def of(cls, own: dict[Side, pl.Series]) -> "_Numbering":
-        ids = pl.concat(own.values()).unique().sort()
-        return cls(ids, {side: indexes_of(texts, ids) for side, texts in own.items()})
+    def of(cls, own: dict[str, pl.Series]) -> "_Numbering":
+        together = pl.concat(own.values())
+        ids = together.unique().sort()
+        places, start, parts = indexes_of(together, ids), 0, {}
+        for source, texts in own.items():
+            parts[source] = places.slice(start, len(texts))
+            start += len(texts)
+        return cls(ids, parts)
 
 
-def fuse(artifact: Callable[[str], Artifact]) -> Fused:
-    """`artifact` gives a run's artifacts by name."""
-    folders = {side: artifact(side).folder for side in SIDES}
-    given = {side: Entities.read(folder) for side, folder in folders.items()}
-    links = read_all_links(artifact).drop("left_name", "right_name")
-    entities = with_canonical_ids(given, links)
-    canonical = _Numbering.of({side: entities.filter(side=side)["canonical"] for side in SIDES})
+def fuse(sources: Mapping[str, Path], entities: pl.DataFrame) -> Fused:
+    """`entities` are those of `with_canonical_ids`."""
+    folders = dict(sorted(sources.items()))
+    canonical = _Numbering.of({name: entities.filter(source=name)["canonical"] for name in folders})
     relations, names = (
-        _Numbering.of({side: contract.read(folder)["id"] for side, folder in folders.items()})
+        _Numbering.of({name: contract.read(folder)["id"] for name, folder in folders.items()})
         for contract in (Relations, AttributeNames)
     )
-    triples = {side: Triples.read(folder) for side, folder in folders.items()}
-    attributes = {
-        side: pl.concat(Attributes.read(at) for at in (folder, folder / WITHHELD) if at.exists())
-        for side, folder in folders.items()
-    }
-    lefts = entities.filter(side="left").select("canonical", left="id")
+    triples = {name: Triples.read(folder) for name, folder in folders.items()}
+    attributes = {name: read_values(folder).collect() for name, folder in folders.items()}
     return Fused(
-        links.join(lefts, on="left").sort(SIDES),
-        entities.select("side", "id", "canonical", "name", "own").sort("side", "id"),
+        entities.sort("source", "id"),
         _each_once(triples, head=canonical, relation=relations, tail=canonical),
         _each_once(attributes, entity=canonical, attribute=names),
     )
 
 
-def _each_once(tables: dict[Side, pl.DataFrame], **numberings: _Numbering) -> pl.DataFrame:
-    """Both graphs' rows, sorted, with their `source`, and with ids in the named columns."""
-    columns = tables["left"].columns
+def _each_once(tables: dict[str, pl.DataFrame], **numberings: _Numbering) -> pl.DataFrame:
+    """All the graphs' rows, sorted, with their `sources`, and with ids in the named columns."""
     renumbered = (
-        with_ids(table, **{name: of.places[side] for name, of in numberings.items()})
-        for side, table in tables.items()
+        with_ids(table, **{name: of.places[source] for name, of in numberings.items()})
+        for source, table in tables.items()
     )
-    rows = pl.concat(table.with_columns(side=side) for side, table in enumerate(renumbered))
-    repeats = pl.all_horizontal(pl.col(name).eq_missing(pl.col(name).shift()) for name in columns)
-    rows = rows.sort(rows.columns).with_columns(repeats=repeats)
-    side = pl.col("side")
-    last_side = pl.when(~pl.col("repeats").shift(-1, fill_value=False)).then(side).backward_fill()
-    rows = rows.with_columns(source=side + last_side).filter(~pl.col("repeats"))
-    ids = {name: of.ids for name, of in numberings.items()}
-    return with_ids(rows, **ids, source=_SOURCES).select(*columns, "source")
+    rows = pl.concat(table.with_columns(sources=at) for at, table in enumerate(renumbered))
+    stated = pl.exclude("sources")
+    rows = rows.sort(rows.columns).filter(_differs_from_the_row_before(pl.all()))
+    is_new = rows.select(_differs_from_the_row_before(stated)).to_series()
+    rows = with_ids(rows, sources=pl.Series(list(tables)))
+    sources = rows.group_by(is_new.cum_sum().set_sorted().alias("row"), maintain_order=True)
+    rows = rows.filter(is_new).with_columns(sources.agg("sources")["sources"])
+    return with_ids(rows, **{name: of.ids for name, of in numberings.items()})
+
+
+def _differs_from_the_row_before(columns: pl.Expr) -> pl.Expr:
+    return pl.any_horizontal(columns.ne_missing(columns.shift()))

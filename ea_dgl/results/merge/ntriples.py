@@ -4,7 +4,6 @@ from pathlib import Path
 
 import polars as pl
 
-from ea_dgl.common.settings import SIDES
 from ea_dgl.formats.terms import BLANK, IRI, OWL, XSD, is_language_tag, strict_iri
 from ea_dgl.results.merge.canonical import generated_iris
 from ea_dgl.results.merge.fuse import Fused
@@ -22,11 +21,7 @@ def write_ntriples(fused: Fused, path: Path) -> None:
     """Each link is kept too, as owl:sameAs from the canonical id to the id that it replaces."""
     edges = _with_predicates(fused.triples, "relation")
     values = _with_predicates(fused.attributes, "attribute")
-    replaced = fused.entities.filter(
-        pl.col("own") != pl.col("canonical"),
-        # One IRI in both graphs needs no link to itself.
-        pl.col("id") != pl.col("canonical"),
-    )
+    replaced = fused.entities.filter(pl.col("own") != pl.col("canonical"))
     spelled = values["language"].drop_nulls().unique().str.replace_all("_", "-", literal=True)
     tags = list(filter(is_language_tag, spelled))
     lines = pl.concat(
@@ -42,14 +37,12 @@ def write_ntriples(fused: Fused, path: Path) -> None:
 
 
 def _with_predicates(rows: pl.DataFrame, column: str) -> pl.DataFrame:
-    """A relation that is no IRI gets one for each side: `5` need not mean the same on both."""
-    parts = []
-    for side in SIDES:
-        own = rows.filter(pl.col("source").is_in([side, "both"]))
+    """A relation that is no IRI gets one for each source: `5` need not mean the same in two."""
+    parts = [rows.clear().explode("sources")]
+    for (source,), own in rows.explode("sources").group_by("sources"):
         bare = own.filter(~pl.col(column).str.contains(IRI))[column].unique()
-        parts.append(
-            own.with_columns(pl.col(column).replace(bare, generated_iris(bare, f"{side}-{column}")))
-        )
+        iris = generated_iris(bare, f"{source}-{column}")
+        parts.append(own.with_columns(pl.col(column).replace(bare, iris)))
     return pl.concat(parts)
 
 

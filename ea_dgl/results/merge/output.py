@@ -1,5 +1,6 @@
 """Writes the merged files, all at once or not at all."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,15 +8,6 @@ from tempfile import TemporaryDirectory
 from pydantic import BaseModel, ValidationError
 
 from ea_dgl.common.digests import digest_folder
-from ea_dgl.data_contracts.merged import (
-    MergedAttributes,
-    MergedEntities,
-    MergedLinks,
-    MergedTriples,
-)
-from ea_dgl.formats.spreadsheet import write_csv
-from ea_dgl.results.merge.fuse import Fused
-from ea_dgl.results.merge.ntriples import write_ntriples
 from ea_dgl.results.publish.folder import OutputFolder
 
 RECORD_FILE = "merge.json"
@@ -27,18 +19,11 @@ class MergeRecord(BaseModel):
     """The SHA-256 of each, by which the next merge tells its own files from the user's."""
 
 
-def write_merged(fused: Fused, out: Path, *, as_rdf: bool = False) -> list[str]:
-    """The names of the files written."""
+def write_all_or_nothing(fill: Callable[[Path], None], out: Path) -> list[str]:
+    """`fill` writes the files into an empty folder. Gives their names."""
     with OutputFolder(out) as folder, TemporaryDirectory(prefix="ea-dgl-") as name:
         scratch = Path(name)
-        MergedLinks.write(fused.links, scratch)
-        write_csv(fused.links, scratch / "links.csv")
-        MergedEntities.write(fused.entities.drop("own"), scratch)
-        if as_rdf:
-            write_ntriples(fused, scratch / "graph.nt")
-        else:
-            MergedTriples.write(fused.triples, scratch)
-            MergedAttributes.write(fused.attributes, scratch)
+        fill(scratch)
         record = MergeRecord(files=digest_folder(scratch))
         (scratch / RECORD_FILE).write_text(record.model_dump_json(indent=1), "utf-8")
         earlier: dict[str, str | None] = {}

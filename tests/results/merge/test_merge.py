@@ -11,13 +11,13 @@ from typer.testing import CliRunner
 import ea_dgl
 from ea_dgl.cache.artifact import Workspace
 from ea_dgl.cli.app import app
-from ea_dgl.data_contracts import Matches
-from ea_dgl.data_contracts.merged import MergedEntities, MergedLinks, MergedTriples
+from ea_dgl.common.ids import with_indexes
+from ea_dgl.data_contracts import Entities, Matches, Ranking
+from ea_dgl.data_contracts.merged import MergedEntities, MergedLinks, MergedTriples, Records
 from ea_dgl.formats.graph_files import GraphFiles
 from ea_dgl.formats.link_files import LinkFiles
 from ea_dgl.formats.settings import IngestSettings
-from ea_dgl.results.merge.fuse import fuse
-from ea_dgl.results.merge.output import write_merged
+from ea_dgl.results.merge.merged import merge_pair
 from ea_dgl.stages.ingest.stage import ingest
 from ea_dgl.stages.split.settings import SplitSettings
 from ea_dgl.stages.split.stage import training_links, validation_links
@@ -30,7 +30,7 @@ def fused(tmp_path_factory):
     """Fuses two graphs, given as text, under the matches given."""
     root, numbers = tmp_path_factory.mktemp("merge"), count()
 
-    def run(left, right, matches=(), **settings):
+    def run(left, right, matches=(), prefer=(), **settings):
         folder, made = root / str(next(numbers)), {}
 
         def make(name, stage, *arguments):
@@ -46,7 +46,11 @@ def fused(tmp_path_factory):
         table = pl.DataFrame(list(matches), {"left": pl.String, "right": pl.String}, orient="row")
         table = table.with_columns(score=0.9, left_name=None, right_name=None)
         make("alignment", lambda work: Matches.write(table, work.folder))
-        return fuse(made.get)
+        pairs = with_indexes(table, **{s: Entities.read(folder / s) for s in ("left", "right")})
+        ranking = pairs.with_columns(chosen=True, matched=True).sort("left", "right")
+        Ranking.write(ranking, folder / "alignment")
+        make("model", lambda work: None)
+        return merge_pair(made.get, prefer)
 
     return run
 
@@ -58,7 +62,7 @@ def canonical(graph):
 
 
 def as_rdf(graph, folder):
-    write_merged(graph, folder, as_rdf=True)
+    graph.write(folder, as_rdf=True)
     quads = pyoxigraph.parse(path=folder / "graph.nt")
     return {(quad.subject.value, quad.predicate.value, quad.object.value) for quad in quads}
 
@@ -95,9 +99,9 @@ def test_table_ids_become_iris(fused, tmp_path):
 
 def test_a_second_merge_replaces_only_its_own_files(fused, tmp_path):
     graph = fused("1,r,2\n", "1,r,2\n")
-    write_merged(graph, tmp_path)
+    graph.write(tmp_path)
     (tmp_path / "links.csv").write_text("edited")
-    write_merged(graph, tmp_path, as_rdf=True)
+    graph.write(tmp_path, as_rdf=True)
     assert not (tmp_path / "triples.parquet").exists()
     assert [path.read_text() for path in tmp_path.glob("*kept*")] == ["edited"]
 
@@ -138,6 +142,11 @@ def test_the_command_on_a_real_run(small_pair, tmp_path):
     sources = MergedTriples.read(out / "merged")["source"]
     assert (sources != "right").sum() == len(small_pair.left)
     assert (sources != "left").sum() == len(small_pair.right)
+    records = Records.read(out / "merged")
+    assert (records["size"] == 2).sum() == len(links)
+    assert {"left", "right"} <= set(records["name_source"])
+    assert "label" not in records.columns
+    assert result.merge().records.equals(records)
 
 
 def test_odd_terms_of_a_dump_are_written_as_strict_rdf(fused, tmp_path):
@@ -146,3 +155,17 @@ def test_odd_terms_of_a_dump_are_written_as_strict_rdf(fused, tmp_path):
         ("urn:a#b%23c", "urn:p%20q", "x"),
         ("urn:d", "urn:p", "y"),
     }
+
+
+def test_two_tables_give_one_record_each_under_the_left_headings(fused):
+    left = "id,name,town\n1,Ann Lee,Oslo\n2,Bob Ray,Rome\n3,Cy Fox,Bern\n"
+    right = "id,name,label,tel\n7,Oslo,Ann Lee,555\n8,Rome,Bob Rey,556\n9,Riga,Di Orr,557\n"
+    merged = fused(left, right, [("1", "7"), ("2", "8")], prefer="Right")
+    assert merged.records.select("size", "name", "town", "tel", "name_source").rows() == [
+        (2, "Ann Lee", "Oslo", "555", "right"),
+        (2, "Bob Rey", "Rome", "556", "right"),
+        (1, "Cy Fox", "Bern", None, "left"),
+        (1, "Di Orr", "Riga", "557", "right"),
+    ]
+    assert merged.records["cluster"][:2].to_list() == merged.links["canonical"].to_list()
+    assert merged.other_values.select("value", "source", "id").rows() == [("Bob Ray", "left", "2")]

@@ -1,0 +1,105 @@
+"""A finished `resolve` run that is small enough to check on paper. An entity is `source:id`."""
+
+import polars as pl
+
+from ea_dgl import data_contracts as graphs
+from ea_dgl.cache.artifact import Artifact, Manifest
+from ea_dgl.data_contracts import linkage
+from ea_dgl.data_contracts.clusters import Clusters
+from ea_dgl.results.resolved import Resolved
+
+
+def write_clusters(
+    root, sources, clusters, *, shared=None, inverse=(), scores=None, links=(), known=()
+):
+    """The run's artifacts by name, and `sources` with those of the sources.
+
+    `sources` holds each entity's values by attribute. A value may be a list, a text with its
+    language, or `>ID` for a neighbour. An entity whose id ends in `Class` is not matched, and any
+    other that `clusters` does not list is alone. A link has two entities, a probability, and
+    weights by term or by the two attributes.
+    """
+
+    def artifact(name, tables, **summary):
+        folder = root / name
+        folder.mkdir(parents=True)
+        for contract, rows in tables.items():
+            schema = contract.create_empty().schema
+            contract.write(pl.DataFrame(rows, schema, orient="row"), folder)
+        return Artifact(
+            folder, Manifest(stage=name, key=name, files={}, summary=summary, seconds=0)
+        )
+
+    def ends(*entities):
+        return [part for entity in entities for part in entity.split(":", 1)]
+
+    ingested, attributes, relations, shared = {}, [], [], shared or {}
+    for number, (source, entities) in enumerate(sources.items()):
+        tables = _graph(entities)
+        ingested[source] = artifact(f"source-{number}", tables)
+        for _, own in tables[graphs.AttributeNames]:
+            attributes.append((source, own, shared.get(own, own)))
+        for _, own in tables[graphs.Relations]:
+            relations.append((source, own, shared.get(own, own), own in inverse))
+    everyone = [f"{s}:{id_}" for s in sorted(sources) for id_ in sources[s] if "Class" not in id_]
+    joined = {entity for cluster in clusters for entity in cluster}
+    groups = [*clusters, *([entity] for entity in everyone if entity not in joined)]
+    members = [
+        (*ends(entity), number, (scores or {}).get(entity, 1))
+        for number, group in enumerate(groups, 1)
+        for entity in sorted(group)
+    ]
+    weights = [
+        (number, *(("cell", *key) if isinstance(key, tuple) else (key, None, None, None)), weight)
+        for number, (*_, own) in enumerate(links)
+        for key, weight in own.items()
+    ]
+    tables = {
+        linkage.SharedAttributes: attributes,
+        linkage.SharedRelations: relations,
+        linkage.ScoredLinks: [(*ends(a, b), "pairs", chance, chance) for a, b, chance, _ in links],
+        linkage.LinkWeights: weights,
+    }
+    duplicates = {source: {"copies": 0, "stated": None} for source in sources}
+    given = [(*ends(a, b), kind) for a, b, kind in known]
+    kinds = [kind for *_, kind in known]
+    counts = {"seeds": "seed", "confirmed": "yes", "rejected": "no"}
+    return {
+        "sources": ingested,
+        "known": artifact(
+            "known", {linkage.KnownPairs: given}, **{k: kinds.count(v) for k, v in counts.items()}
+        ),
+        "linkage": artifact("linkage", tables, duplicates=duplicates),
+        "clusters": artifact("clusters", {Clusters: members}),
+    }
+
+
+def as_resolved(run):
+    sources = {name: source.folder for name, source in run["sources"].items()}
+    return Resolved(sources, *(run[name].folder for name in ("known", "linkage", "clusters")))
+
+
+def _graph(entities):
+    index = {id_: at for at, id_ in enumerate(entities)}
+    attributes, relations, values, triples = {}, {}, [], []
+    for id_, stated in entities.items():
+        for name, given in stated.items():
+            for value in given if isinstance(given, list) else [given]:
+                text, language = value if isinstance(value, tuple) else (value, None)
+                if text.startswith(">"):
+                    relation = relations.setdefault(name, len(relations))
+                    triples.append((index[id_], relation, index[text[1:]]))
+                else:
+                    attribute = attributes.setdefault(name, len(attributes))
+                    values.append((index[id_], attribute, text, language, None))
+    names = [own.get("name") or own.get("label") for own in entities.values()]
+    return {
+        graphs.Entities: [
+            (at, id_, name if isinstance(name, str) else None, "Class" not in id_)
+            for (id_, at), name in zip(index.items(), names, strict=True)
+        ],
+        graphs.AttributeNames: list(enumerate(attributes)),
+        graphs.Attributes: values,
+        graphs.Relations: list(enumerate(relations)),
+        graphs.Triples: sorted(triples),
+    }
