@@ -19,7 +19,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ea_dgl.datasets.synthetic.records import generate_records
 from ea_dgl.features.cells import cells_of
 from ea_dgl.features.statements import NAME
-from ea_dgl.models.pairgraph.value_prior import WEIGHTS, ValuePrior
+from ea_dgl.models.pairgraph.value_networks import TrainablePrior
+from ea_dgl.models.pairgraph.value_prior import WEIGHTS
 from ea_dgl.models.pairgraph.values import Values
 from ea_dgl.scoring.pairs import pair_keys
 
@@ -97,7 +98,7 @@ def examples(number: int) -> Examples:
     )
 
 
-def loss(prior: ValuePrior, task: Examples) -> Tensor:
+def loss(prior: TrainablePrior, task: Examples) -> Tensor:
     cells = prior.cell(task.cells, task.cell_context, task.slot)
     records = prior.record(
         task.records, task.record_context, torch.zeros(len(task.records), dtype=int)
@@ -107,9 +108,9 @@ def loss(prior: ValuePrior, task: Examples) -> Tensor:
     return fit + 0.005 * cells.square().mean()
 
 
-def train(tasks: list[Examples]) -> ValuePrior:
+def train(tasks: list[Examples]) -> TrainablePrior:
     torch.manual_seed(0)
-    prior = ValuePrior()
+    prior = TrainablePrior()
     with torch.no_grad():
         for network in (prior.cell, prior.record):
             network.out.weight.mul_(0.1)

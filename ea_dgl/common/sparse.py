@@ -140,15 +140,21 @@ class Index:
 
     def __init__(self, rows: Rows, wanted: Bools | None = None) -> None:
         """Only the `wanted` rows are ever found."""
-        self._by_token = Rows.of((rows if wanted is None else rows.only(wanted)).matrix().T)
-        self._lengths = np.diff(self._by_token.starts)
+        self.postings = Rows.of((rows if wanted is None else rows.only(wanted)).matrix().T)
+
+    @classmethod
+    def stored(cls, postings: Rows) -> Self:
+        index = cls.__new__(cls)
+        index.postings = postings
+        return index
 
     def nearest(self, queries: Rows, k: int, budget: int = 2000) -> Ints:
         """Shape (queries, k), padded with -1. A query reads its rarest tokens' lists until it has
         seen `budget` entries."""
-        order = np.argsort((queries.owners() << 32) | self._lengths[queries.columns], kind="stable")
+        lengths = self.postings.starts[queries.columns + 1] - self.postings.starts[queries.columns]
+        order = np.argsort((queries.owners() << 32) | lengths, kind="stable")
         found = np.empty((len(queries.starts) - 1, k), np.int32)
-        _search(queries, self._by_token, order, budget, found)
+        _search(queries, self.postings, order, budget, found)
         return found
 
 

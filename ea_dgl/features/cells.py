@@ -5,6 +5,7 @@ use, count as attributes too. Empty unless both graphs have values.
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from scipy.sparse import csr_array, hstack
 
 from ea_dgl.common.arrays import Arrays, Floats, Ints, membership, offsets
 from ea_dgl.common.ids import indexes_of
-from ea_dgl.common.sparse import unit_rows
+from ea_dgl.common.sparse import Rows, unit_rows
 from ea_dgl.common.threads import side_by_side
 from ea_dgl.data_contracts import AttributeNames
 from ea_dgl.features.nearest_records import nearest_records
@@ -51,13 +52,61 @@ def cells_of(stated: pl.DataFrame, counts: list[int]) -> Arrays:
     """From rows of `side`, `entity`, `attribute` and `text`. The right graph's entities are
     numbered after the left's, and attributes from 0 for the IRI and 1 for the name. With one
     count there is one graph, whose entities are nearest to each other."""
-    values = _read(stated, counts[0])
+    values = read_cells(stated, counts[0])
     if values["side"].n_unique() < len(counts):
         return {}
+    split = split_cells(values, sum(counts))
+
+    def by_long_ngrams() -> csr_array:
+        starts = in_latin_letters(split.cells["words"].str.head(_LONG_NGRAM_LETTERS))
+        return split.holds @ hashed_ngrams(starts, _LONG_NGRAM)
+
+    (worded, word_rarity), (spelt, trigram_rarity), (long, _) = side_by_side(
+        lambda: _by_own_rarity(split.by_words()),
+        lambda: _by_own_rarity(split.by_trigrams()),
+        lambda: _by_own_rarity(by_long_ngrams()),
+    )
+    records = records_of(spelt, worded)
+    return {
+        **split.arrays,
+        "word_rarity": word_rarity,
+        "trigram_rarity": trigram_rarity,
+        "script": _scripts(split.cells, sum(counts)),
+        "word_texts": _bytes(split.vocabulary),
+        **records.arrays("records"),
+        **nearest_records(records, long, counts[0]),
+    }
+
+
+class SplitCells(NamedTuple):
+    """Cells as words and trigrams: all that does not depend on how rare those are."""
+
+    cells: pl.DataFrame
+    vocabulary: pl.Series
+    spelling: csr_array
+    """Words by trigrams."""
+    in_cell: Ints
+    """The cell of each word in `arrays`."""
+    holds: csr_array
+    """Entities by cells, with each cell's weight in the search."""
+    arrays: Arrays
+
+    def by_words(self) -> csr_array:
+        return self.holds @ incidence(self.in_cell, self.arrays["word"], len(self.cells))
+
+    def by_trigrams(self) -> csr_array:
+        is_spelt = self.arrays["is_spelt"]
+        spelt = incidence(self.in_cell[is_spelt], self.arrays["word"][is_spelt], len(self.cells))
+        spelt.resize(len(self.cells), len(self.vocabulary))
+        return self.holds @ (spelt @ self.spelling)
+
+
+def split_cells(values: pl.DataFrame, entities: int) -> SplitCells:
+    """From the rows that `read_cells` gives."""
     cell = pl.struct("entity", "attribute").rle_id()
     values = values.sort("entity", "attribute", "words", "low").with_columns(cell=cell)
     cells = values.unique("cell", keep="first", maintain_order=True)
-    owners, entities = cells["entity"].to_numpy(), sum(counts)
+    owners = cells["entity"].to_numpy()
 
     words = split_words(values["words"]).select("word", cell=pl.lit(values["cell"]).gather("row"))
     vocabulary = words["word"].unique().sort()
@@ -73,24 +122,7 @@ def cells_of(stated: pl.DataFrame, counts: list[int]) -> Arrays:
     weight = (np.diff(word_starts) / _SHORT_CELL).clip(1) ** -0.75
     weight *= 1 + 0.5 * (cells["attribute"].to_numpy() == NAME - IRI)
     holds = csr_array((weight, (owners, np.arange(len(cells)))), (entities, len(cells)), np.float32)
-
-    def by_words() -> tuple[csr_array, Floats]:
-        return _weighted(holds @ incidence(in_cell, word, len(cells)))
-
-    def by_trigrams() -> tuple[csr_array, Floats]:
-        spelt = incidence(in_cell[is_spelt], word[is_spelt], len(cells))
-        spelt.resize(len(cells), len(vocabulary))
-        return _weighted(holds @ (spelt @ spelling))
-
-    def by_long_ngrams() -> tuple[csr_array, Floats]:
-        starts = in_latin_letters(cells["words"].str.head(_LONG_NGRAM_LETTERS))
-        return _weighted(holds @ hashed_ngrams(starts, _LONG_NGRAM))
-
-    (worded, word_rarity), (spelt, trigram_rarity), (long, _) = side_by_side(
-        by_words, by_trigrams, by_long_ngrams
-    )
-    records = unit_rows(hstack([spelt, 0.7 * worded], "csr"))
-    return {
+    arrays = {
         "cell_starts": _int(offsets(owners, entities)),
         "attribute": _int(cells["attribute"].to_numpy()),
         "low": cells["low"].to_numpy(),
@@ -99,19 +131,25 @@ def cells_of(stated: pl.DataFrame, counts: list[int]) -> Arrays:
         "word": _int(word),
         "is_spelt": is_spelt,
         "has_digit": has_digit,
-        "word_rarity": word_rarity,
         "trigram_starts": _int(spelling.indptr),
         "trigram": _int(spelling.indices),
-        "trigram_rarity": trigram_rarity,
         "trigram_letters": letters,
-        "script": _scripts(cells, entities),
-        "word_texts": _bytes(vocabulary),
-        **records.arrays("records"),
-        **nearest_records(records, long, counts[0]),
     }
+    return SplitCells(cells, vocabulary, spelling, in_cell, holds, arrays)
 
 
-def _read(stated: pl.DataFrame, left_count: int) -> pl.DataFrame:
+def weighted(holds: csr_array, rarity: Floats) -> csr_array:
+    """Unit TF-IDF rows. It writes into `holds`."""
+    holds.data = np.minimum(holds.data, 1.5) * rarity[holds.indices]
+    return unit_rows(holds).matrix()
+
+
+def records_of(spelt: csr_array, worded: csr_array) -> Rows:
+    """Each entity as one unit row, from its `weighted` trigrams and words."""
+    return unit_rows(hstack([spelt, 0.7 * worded], "csr"))
+
+
+def read_cells(stated: pl.DataFrame, left_count: int) -> pl.DataFrame:
     attribute = pl.col("attribute")
     # The attribute that a name was taken from must not count a second time.
     names = stated.filter(attribute == NAME).select("side", "entity", text=pl.col("text"))
@@ -126,13 +164,12 @@ def _read(stated: pl.DataFrame, left_count: int) -> pl.DataFrame:
     )
 
 
-def _weighted(holds: csr_array) -> tuple[csr_array, Floats]:
+def _by_own_rarity(holds: csr_array) -> tuple[csr_array, Floats]:
     """Unit TF-IDF rows, and each token's rarity: 0 if all hold it, and 1 if only a pair does."""
     entities = max(int(np.count_nonzero(np.diff(holds.indptr))), 4)
     holders = np.bincount(holds.indices, minlength=holds.shape[1]).clip(2)
     rarity = (np.log((entities + 1) / holders) / np.log((entities + 1) / 2)).astype(np.float32)
-    holds.data = np.minimum(holds.data, 1.5) * rarity[holds.indices]
-    return unit_rows(holds).matrix(), rarity
+    return weighted(holds, rarity), rarity
 
 
 def _scripts(cells: pl.DataFrame, entities: int) -> Ints:

@@ -1,5 +1,6 @@
 """What a value says, however it is written: its words and, for a number or a date, a range."""
 
+from functools import cache
 from html import unescape
 
 import polars as pl
@@ -17,6 +18,7 @@ PLACEHOLDER = (
     r"|0{4}[0 ]*|9{4}[9 ]*|9999 12 31|(0001|1900) 01 01|1899 12 3[01])$"
 )
 _CROWD = 3
+_FEW_ROWS = 1000
 
 
 def read_values(stated: pl.DataFrame) -> pl.DataFrame:
@@ -47,23 +49,41 @@ def _unescaped(texts: pl.Series) -> pl.Series:
 
 
 def _keys(numeric: pl.DataFrame) -> pl.DataFrame:
-    text = pl.col("text")
-    bare = numeric.lazy().with_columns(bare=pl.coalesce(text.str.extract(_AMOUNT), text))
-    keys = bare.select(text, key=normalised(pl.col("bare")), second_key=second_reading(text))
-    return keys.collect()
+    bare, keys = _key_steps()
+    return _collected(numeric.lazy().with_columns(bare=bare).select("text", **keys), len(numeric))
 
 
 def _read(values: pl.DataFrame) -> pl.DataFrame:
+    parsed, is_placeholder, read = _reading_steps()
+    table = values.lazy().with_columns(**parsed).remove(is_placeholder)
+    return _collected(table.select("plain", "key", **read), len(values))
+
+
+def _collected(table: pl.LazyFrame, rows: int) -> pl.DataFrame:
+    """The streaming engine uses all cores, but takes a while to start."""
+    return table.collect(engine="in-memory" if rows < _FEW_ROWS else "auto")
+
+
+# Building these expressions takes longer than running them on one new row.
+@cache
+def _key_steps() -> tuple[pl.Expr, dict[str, pl.Expr]]:
+    text = pl.col("text")
+    keys = {"key": normalised(pl.col("bare")), "second_key": second_reading(text)}
+    return pl.coalesce(text.str.extract(_AMOUNT), text), keys
+
+
+@cache
+def _reading_steps() -> tuple[dict[str, pl.Expr], pl.Expr, dict[str, pl.Expr]]:
     text, key, spaced = pl.col("plain"), pl.col("key"), pl.col("spaced")
     is_date, seconds = pl.col("date").is_not_null(), pl.col("seconds")
     parts = pl.when(key.is_not_null()).then(text).str.extract_groups(_DURATION)
     hours, minutes, rest = (parts.struct[at].cast(pl.Float64) for at in range(3))
-    table = values.lazy().with_columns(
-        spaced=plain_words(_with_codes_joined(text)),
-        date=pl.when(key.str.contains(_DATE)).then(key).str.to_date(strict=False),
-        number=pl.when(key.str.contains(_NUMBER)).then(key).cast(pl.Float64, strict=False),
-        seconds=3600 * hours.fill_null(0) + 60 * minutes + rest,
-    )
+    parsed = {
+        "spaced": plain_words(_with_codes_joined(text)),
+        "date": pl.when(key.str.contains(_DATE)).then(key).str.to_date("%F", strict=False),
+        "number": pl.when(key.str.contains(_NUMBER)).then(key).cast(pl.Float64, strict=False),
+        "seconds": 3600 * hours.fill_null(0) + 60 * minutes + rest,
+    }
     date, number = pl.col("date"), pl.col("number")
     digits = key.str.replace_all(r"\D", "")
     time = text.str.extract(r"[T ](\d\d:\d\d(?::\d\d)?)").str.replace_all(":", "")
@@ -86,9 +106,8 @@ def _read(values: pl.DataFrame) -> pl.DataFrame:
         spaced.str.contains(PLACEHOLDER) & ~text.str.contains(NOT_ASCII) | (spaced == ""),
         key.str.replace_all("-", " ").str.contains(PLACEHOLDER) & is_date,
     )
-    table = table.remove(is_placeholder)
     words = words.str.replace_all(r"\b0+(\d)", "${1}")
-    return table.select(text, key, words=words, low=middle - half, high=middle + half).collect()
+    return parsed, is_placeholder, {"words": words, "low": middle - half, "high": middle + half}
 
 
 def _with_codes_joined(text: pl.Expr) -> pl.Expr:
@@ -99,6 +118,7 @@ def _with_codes_joined(text: pl.Expr) -> pl.Expr:
     return pl.coalesce(joined, text)
 
 
+@cache
 def _is_filler() -> pl.Expr:
     """A number that repeats in a column where the others are nearly all unique, such as 0 for a
     phone. Words are spared: a common name is still a name."""

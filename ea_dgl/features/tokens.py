@@ -15,6 +15,8 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
 _WORD = rf"[{_UNSPACED}]|[^ {_UNSPACED}]+"
 _MIXER = 2654435761
 _MOST_HASH_BITS = 22
+_FEW_CODES = 100_000
+"""So few are sorted sooner than a table of all trigrams is filled."""
 
 
 def plain(texts: pl.Series) -> pl.Series:
@@ -25,6 +27,8 @@ def plain(texts: pl.Series) -> pl.Series:
 
 def in_latin_letters(texts: pl.Series) -> pl.Series:
     foreign = texts.str.contains(NOT_ASCII).arg_true()
+    if foreign.is_empty():
+        return texts
     spelt = pl.Series([anyascii(text) for text in texts[foreign]], dtype=pl.String)
     return texts.clone().scatter(foreign, plain(spelt))
 
@@ -37,10 +41,14 @@ def trigrams(texts: pl.Series) -> csr_array:
 def listed_trigrams(texts: pl.Series) -> tuple[csr_array, Ints]:
     """The same, and each column's three letters: shape (trigrams, 3)."""
     starts, codes = ngram_codes(texts, 3, 128)
-    used = np.zeros(128**3, bool)
-    used[codes] = True
-    letters = np.stack(np.unravel_index(np.flatnonzero(used), (128,) * 3), axis=1).astype(np.uint8)
-    return _holding(starts, (np.cumsum(used, dtype=np.int32) - 1)[codes]), letters
+    if len(codes) < _FEW_CODES:
+        distinct, columns = np.unique(codes, return_inverse=True)
+    else:
+        used = np.zeros(128**3, bool)
+        used[codes] = True
+        distinct, columns = np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[codes]
+    letters = np.stack(np.unravel_index(distinct, (128,) * 3), axis=1).astype(np.uint8)
+    return _holding(starts, columns), letters
 
 
 def hashed_ngrams(texts: pl.Series, length: int) -> csr_array:
@@ -66,15 +74,15 @@ def split_words(texts: pl.Series) -> pl.DataFrame:
     """Each `word` of these plain texts with its text's `row`, in order."""
     text, table = pl.col("text"), texts.to_frame("text").with_row_index("row")
     is_unspaced = texts.str.contains(f"[{_UNSPACED}]")
-    parts = (
-        part.select("row", word=found).explode("word").filter(pl.col("word") != "")
-        for part, found in [
-            (table.filter(~is_unspaced), text.str.split(" ")),
-            (table.filter(is_unspaced), text.str.extract_all(_WORD)),
-        ]
-    )
-    spaced, unspaced = parts
     word, row = pl.col("word"), pl.col("row")
+
+    def listed(part: pl.DataFrame, found: pl.Expr) -> pl.DataFrame:
+        return part.select("row", word=found).explode("word").filter(word != "")
+
+    spaced = listed(table.filter(~is_unspaced), text.str.split(" "))
+    if not is_unspaced.any():
+        return spaced
+    unspaced = listed(table.filter(is_unspaced), text.str.extract_all(_WORD))
     pairs = unspaced.with_columns(pl.when(row == row.shift(-1)).then(word + word.shift(-1)))
     pairs = pairs.filter(word.str.contains(f"^[{_UNSPACED}]{{2}}$"))
     return pl.concat([spaced, unspaced, pairs]).sort("row", maintain_order=True)

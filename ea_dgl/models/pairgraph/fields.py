@@ -73,11 +73,16 @@ def lay_out(cells: Cells, left_count: int, fields: Fields, log_count: float) -> 
         selectivity[number] = -np.log(np.sum((counts / max(len(members), 1)) ** 2) + 1e-9)
         numeric = members[np.isfinite(cells.low[members])]
         low, high = cells.low[numeric], cells.high[numeric]
-        # A year and a date within it must both count as lying in that year.
-        slack = (high - low) / 4
-        first[numeric] = np.searchsorted(np.sort(high), low + slack) / max(len(numeric), 1)
-        last[numeric] = np.searchsorted(np.sort(low), high - slack, "right") / max(len(numeric), 1)
+        first[numeric], last[numeric] = ranks_among(np.sort(low), np.sort(high), low, high)
     return Layout(field, first, last, (selectivity / log_count).clip(max=1), log_count)
+
+
+def ranks_among(lows: Floats, highs: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    """Each range's first and last rank, as shares of a field's sorted `lows` and `highs`."""
+    # A year and a date within it must both count as lying in that year.
+    slack, count = (high - low) / 4, max(len(lows), 1)
+    first, last = np.searchsorted(highs, low + slack), np.searchsorted(lows, high - slack, "right")
+    return first / count, last / count
 
 
 def _cell_pairs(cells: Cells, links: Ints) -> tuple[Ints, Ints]:

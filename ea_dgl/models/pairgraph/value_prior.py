@@ -5,46 +5,72 @@ records as a whole. benchmarks/value_prior.py trains them, on generated tables a
 """
 
 from pathlib import Path
+from typing import NamedTuple, Self
 
-import torch
-from safetensors.torch import load_file
-from torch import Tensor, nn
+import numpy as np
 
-from ea_dgl.common.arrays import Floats, Ints
-from ea_dgl.models.pairgraph.comparison import CELL_COLUMNS
-from ea_dgl.models.pairgraph.values import CELL_CONTEXT, RECORD_COLUMNS, RECORD_CONTEXT
+from ea_dgl.common.arrays import Arrays, Floats, Ints, load_arrays
+from ea_dgl.common.compiled import kernel
 
 WEIGHTS = Path(__file__).with_name("value_prior.safetensors")
 
 
-class ContextNetwork(nn.Module):
-    """One hidden layer, whose bias follows the context of each row."""
+class Network(NamedTuple):
+    """One hidden layer, whose bias follows the context of each row.
 
-    def __init__(self, columns: int, context: int, width: int) -> None:
-        super().__init__()
-        self.hidden, self.context = nn.Linear(columns, width), nn.Linear(context, width, bias=False)
-        self.out = nn.Linear(width, 1)
+    It runs without PyTorch, whose import takes longer than all the rest of `ea-dgl match`.
+    """
 
-    def forward(self, columns: Tensor, contexts: Tensor, which: Tensor) -> Tensor:
-        bias = (self.context(contexts) + self.hidden.bias).index_select(0, which)
-        ratios: Tensor = self.out(bias.addmm_(columns, self.hidden.weight.T).relu_())[:, 0]
-        return ratios
-
-    def run(self, columns: Floats, contexts: Floats, which: Ints) -> Floats:
-        ratios: Floats = self(*map(torch.from_numpy, (columns, contexts, which))).numpy()
-        return ratios
-
-
-class ValuePrior(nn.Module):
-    """The ratios are shares of the log of the number of entities, which singles one out."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.cell = ContextNetwork(len(CELL_COLUMNS), len(CELL_CONTEXT), 48)
-        self.record = ContextNetwork(len(RECORD_COLUMNS), len(RECORD_CONTEXT), 24)
+    hidden: Floats
+    """Shape (columns, width)."""
+    hidden_bias: Floats
+    context: Floats
+    """Shape (width, context)."""
+    out: Floats
+    out_bias: float
 
     @classmethod
-    def trained(cls) -> "ValuePrior":
-        prior = cls()
-        prior.load_state_dict(load_file(WEIGHTS))
-        return prior.requires_grad_(False)
+    def stored(cls, weights: Arrays, name: str) -> Self:
+        """From the state of a `ContextNetwork` of value_networks.py."""
+        return cls(
+            np.ascontiguousarray(weights[f"{name}.hidden.weight"].T),
+            weights[f"{name}.hidden.bias"],
+            weights[f"{name}.context.weight"],
+            weights[f"{name}.out.weight"][0],
+            float(weights[f"{name}.out.bias"][0]),
+        )
+
+    def run(self, columns: Floats, contexts: Floats, which: Ints) -> Floats:
+        biases = np.einsum("ij,kj->ik", contexts, self.context) + self.hidden_bias
+        ratios, units = np.empty(len(columns), np.float32), np.empty_like(self.out)
+        _run(self, np.ascontiguousarray(columns), biases, which.astype(np.int32), units, ratios)
+        return ratios
+
+
+@kernel
+def _run(
+    network: Network, columns: Floats, biases: Floats, which: Ints, units: Floats, ratios: Floats
+) -> None:
+    for row in range(len(columns)):
+        for unit in range(len(units)):
+            units[unit] = biases[which[row], unit]
+        for column in range(columns.shape[1]):
+            value = columns[row, column]
+            for unit in range(len(units)):
+                units[unit] += value * network.hidden[column, unit]
+        total = np.float32(network.out_bias)
+        for unit in range(len(units)):
+            total += max(units[unit], np.float32(0)) * network.out[unit]
+        ratios[row] = total
+
+
+class ValuePrior(NamedTuple):
+    """The ratios are shares of the log of the number of entities, which singles one out."""
+
+    cell: Network
+    record: Network
+
+    @classmethod
+    def trained(cls) -> Self:
+        weights = load_arrays(WEIGHTS)
+        return cls(*(Network.stored(weights, name) for name in cls._fields))

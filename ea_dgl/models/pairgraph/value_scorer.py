@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import torch
+from scipy.sparse import csc_array
 
 from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
@@ -133,7 +133,7 @@ class ValueScorer:
     def design(self, terms: Terms) -> Floats:
         """Shape (pairs, corrections): how each pair's total changes with each correction."""
         pairs, groups = len(terms.records), int(self.groups.max()) + 1
-        cells = torch.zeros(pairs * groups, len(CELL_TERMS))
-        place = torch.from_numpy(terms.pair * groups + terms.cell_group)
-        cells.index_add_(0, place, torch.from_numpy(np.ascontiguousarray(terms.cells)))
-        return np.hstack([cells.view(pairs, groups * len(CELL_TERMS)).numpy(), terms.records])
+        cell = np.arange(len(terms.pair) + 1)
+        places = np.ones(len(terms.pair), np.float32), terms.pair * groups + terms.cell_group, cell
+        cells = csc_array(places, (pairs * groups, len(terms.pair))) @ terms.cells
+        return np.hstack([cells.reshape(pairs, groups * len(CELL_TERMS)), terms.records])
