@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from ea_dgl.common.arrays import Floats
+from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.settings import Side
 from ea_dgl.models.pairgraph.values import Values
 from ea_dgl.scoring.pairs import ScoredPairs, places_within
@@ -28,8 +28,27 @@ class Duplicates(NamedTuple):
 def find_duplicates(
     scores: ScoredPairs, probability: Floats, values: Values, side: Side
 ) -> Duplicates:
-    """Of that `side`: runners-up that would be linked too, and that read like the winner."""
+    """Of that `side`, if it has enough of them."""
+    others = runners_up(scores, probability, values, side)
+    # A runner-up is a copy as far as its odds outweigh the rarity of copies.
+    links = max(probability.sum(), 1)
+    count = float(len(others))
+    for _ in range(10):
+        count = float(expit(scores.score[others] + np.log(count / links + 1e-9)).sum())
+    if count < max(_FEWEST, _LEAST_SHARE * links):
+        return Duplicates(0, np.zeros(len(scores), np.float32))
+    return Duplicates(round(count), copy_weights(scores, others, count / links))
+
+
+def copy_weights(scores: ScoredPairs, others: Ints, copies_per_link: float) -> Floats:
+    """Per pair: 0, or what is taken off the log-odds of the runners-up."""
     weight = np.zeros(len(scores), np.float32)
+    weight[others] = -np.logaddexp(0, scores.score[others] + np.log(min(copies_per_link, 1)))
+    return weight
+
+
+def runners_up(scores: ScoredPairs, probability: Floats, values: Values, side: Side) -> Ints:
+    """The pairs that would be links too, and whose end on that `side` reads like the winner."""
     rows = np.flatnonzero(scores.score > 0)
     score, found = scores.score[rows], probability[rows]
     copies, partners = scores.left[rows], scores.right[rows]
@@ -40,16 +59,5 @@ def find_duplicates(
     best = np.zeros(partners.max(initial=0) + 1, np.int32)
     best[partners[is_best]] = copies[is_best]
     others = np.flatnonzero(is_free & ~is_best)
-    others = others[
-        values.cosines_within(side, copies[others], best[partners[others]]) > _READS_ALIKE
-    ]
-
-    # A runner-up is a copy as far as its odds outweigh the rarity of copies.
-    links = max(probability.sum(), 1)
-    count = float(len(others))
-    for _ in range(10):
-        count = float(expit(score[others] + np.log(count / links + 1e-9)).sum())
-    if count < max(_FEWEST, _LEAST_SHARE * links):
-        return Duplicates(0, weight)
-    weight[rows[others]] = -np.logaddexp(0, score[others] + np.log(min(count / links, 1)))
-    return Duplicates(round(count), weight)
+    cosines = values.cosines_within(side, copies[others], best[partners[others]])
+    return rows[others[cosines > _READS_ALIKE]]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from ea_dgl.common.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Bools, Floats, Ints
 from ea_dgl.common.settings import SIDES, Side
 from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.models.pairgraph.correspondences import field_attributes
@@ -32,7 +32,17 @@ class Outcome(NamedTuple):
     patterns: list[Pattern]
 
 
-def conclude(task: Task, search: Search) -> Outcome:
+class Standing(NamedTuple):
+    """What an earlier run found for the left entities that need no new scores."""
+
+    rows: Bools
+    scores: ScoredPairs
+    """Before the allowances for duplicates and patterns."""
+    structure_weight: Floats
+    weights: MatchWeights
+
+
+def conclude(task: Task, search: Search, standing: Standing | None = None) -> Outcome:
     snapshot, problem = search.snapshot, search.problem
     places = max(_MOST_ITEMISED // problem.shape[0], 1)
 
@@ -52,8 +62,11 @@ def conclude(task: Task, search: Search) -> Outcome:
         shown = places_in_rows(scores.left, strength.astype(np.float32))[0] < places
         return scores, pairs.structure_weight, items.only(shown)
 
-    chunks = problem.in_chunks(snapshot.open_left) or [np.zeros(0, np.int64)]
-    parts, structure, items = zip(*search.pool.map(score, chunks), strict=True)
+    due = snapshot.open_left & ~standing.rows if standing else snapshot.open_left
+    scored = list(search.pool.map(score, problem.in_chunks(due) or [np.zeros(0, np.int64)]))
+    if standing:
+        scored.append((standing.scores, standing.structure_weight, standing.weights))
+    parts, structure, items = zip(*scored, strict=True)
     scores = ScoredPairs.merged(parts)
     given = np.flatnonzero(~snapshot.open_left[task.seeds[:, 0]])[:_MOST_LABELS]
     labelled = np.union1d(pair_keys(*task.seeds[given].T), problem.rejected)

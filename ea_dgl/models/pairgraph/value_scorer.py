@@ -49,6 +49,11 @@ class Terms(NamedTuple):
         return Terms(renumbered, *by_cell, self.record_prior[pairs], self.records[pairs])
 
 
+def unlike_share(settings: PairGraphSettings, cross_scripts: bool) -> float:
+    """Names in two scripts are as often translated as spelt out."""
+    return max(settings.unlike_links, 0.5 * cross_scripts)
+
+
 @dataclass(frozen=True)
 class ValueScorer:
     prior: ValuePrior
@@ -65,8 +70,7 @@ class ValueScorer:
         groups = np.argsort(np.argsort(-values.slot_counts, kind="stable"))
         groups = groups.clip(max=min(_CORRECTED_SLOTS, int(np.count_nonzero(values.slot_counts))))
         size = (groups.max() + 1) * len(CELL_TERMS) + len(RECORD_TERMS)
-        # Names in two scripts are as often translated as spelt out.
-        unlike = max(settings.unlike_links, 0.5 * cross_scripts)
+        unlike = unlike_share(settings, cross_scripts)
         return cls(ValuePrior.trained(), groups, np.zeros(size, np.float32), unlike, settings)
 
     def terms(self, values: Values, evidence: ValueEvidence) -> Terms:
