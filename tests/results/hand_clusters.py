@@ -103,3 +103,46 @@ def _graph(entities):
         graphs.Relations: list(enumerate(relations)),
         graphs.Triples: sorted(triples),
     }
+
+
+PEOPLE = {
+    "crm": {
+        "1": {"name": "Ann Smith", "town": "Oslo"},
+        "2": {"name": "Bob Ray", "town": "Rome"},
+        "3": {"name": "Bob Roy", "town": "Rome"},
+        "4": {"name": "Di Orr", "town": "Bern"},
+        "5": {"name": "Ed Poe", "town": "Riga"},
+        "Class": {"name": "Person"},
+    },
+    "shop": {
+        "1": {"label": "Ann Smyth", "city": "Oslo"},
+        "7": {"label": "Bob Ray", "city": "Rome"},
+        "8": {"label": "Cy Fox", "city": "Graz"},
+        "9": {"label": "CY FOX", "city": "Graz"},
+    },
+    "web": {
+        "x": {"name": "A. Smyth"},
+        "y": {"name": "Di Orr", "town": "Bonn"},
+        "z": {"name": "[red]<i>Robert"},
+    },
+}
+
+
+def write_people(root):
+    """Ann is joined through a path, two Bobs compete, Cy stands twice, and Di was answered no."""
+    ann = {"prior": -2, ("name", "label", 0.8): 1, ("town", "city", 1): 3}
+    return write_clusters(
+        root,
+        PEOPLE,
+        [["crm:1", "shop:1", "web:x"], ["crm:2", "shop:7", "web:z"], ["shop:8", "shop:9"]],
+        shared={"label": "name", "city": "town"},
+        scores={"web:x": 0.7, "crm:3": 0.8},
+        links=[
+            ("crm:1", "shop:1", 0.95, ann),
+            ("shop:1", "web:x", 0.7, {("label", "name", 0.6): 0.5, ("city", None, 0): -0.2}),
+            ("crm:2", "shop:7", 0.99, {"records": 4.6}),
+            ("crm:3", "shop:7", 0.6, {"records": 0.4}),
+            ("crm:5", "web:x", 0.1, {"prior": -2.2}),
+        ],
+        known=[("crm:2", "web:z", "seed"), ("crm:4", "web:y", "no"), ("crm:4", "shop:8", "no")],
+    )

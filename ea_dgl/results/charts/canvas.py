@@ -12,8 +12,8 @@ from ea_dgl.results.wording import visible
 
 # Okabe and Ito's colours, which stay apart under colour blindness. Later series get other shades
 # of them.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-_SHADES = (*_COLOURS, *(lighten(c, 25) for c in _COLOURS), *(darken(c, 15) for c in _COLOURS))
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+_SHADES = (*COLOURS, *(lighten(c, 25) for c in COLOURS), *(darken(c, 15) for c in COLOURS))
 _DASHES = ("none", "7 7", "2 4")
 _WIDTH, _HEIGHT, _LEGEND_ROW_HEIGHT = 480, 280, 18
 LETTERS_ACROSS = 56

@@ -38,19 +38,7 @@ class Explanation:
         return self.outcome in ("matched", "seed", "confirmed")
 
     def lines(self, *, supporting: bool, limit: int) -> tuple[list[Line], int]:
-        """Each property's strongest evidence for or against, and how many rows that leaves out."""
-        weight = pl.col("weight")
-        is_for = (weight > 0) | ((weight == 0) & pl.col("finding").is_in(SUPPORTING))
-        rows = self.evidence.filter(is_for == supporting)
-        rows = rows.sort(pl.col("weight").abs(), descending=True, maintain_order=True)
-        # Properties take turns, or a hub's many alike neighbours would hide all else.
-        turn = pl.int_range(pl.len()).over("kind", pl.coalesce("left_property", "right_property"))
-        shown = rows.filter(turn.rank("ordinal") <= limit)
-        lines = [
-            Line(row["weight"], f"{row['finding']} {row['kind']}", *(_fact(row, s) for s in SIDES))
-            for row in shown.iter_rows(named=True)
-        ]
-        return lines, len(rows) - len(shown)
+        return evidence_lines(self.evidence, supporting=supporting, limit=limit)
 
     def render(self, limit: int = DEFAULT_LIMIT) -> RenderableType:
         """For the terminal, with at most `limit` rows for, and as many against."""
@@ -66,6 +54,24 @@ class Explanation:
 
     def __repr__(self) -> str:
         return terminal.as_text(self.render())
+
+
+def evidence_lines(
+    evidence: pl.DataFrame, *, supporting: bool, limit: int
+) -> tuple[list[Line], int]:
+    """Each property's strongest evidence for or against, and how many rows that leaves out."""
+    weight = pl.col("weight").fill_null(0)
+    is_for = (weight > 0) | ((weight == 0) & pl.col("finding").is_in(SUPPORTING))
+    rows = evidence.filter(is_for == supporting)
+    rows = rows.sort(weight.abs(), descending=True, maintain_order=True)
+    # Properties take turns, or a hub's many alike neighbours would hide all else.
+    turn = pl.int_range(pl.len()).over("kind", pl.coalesce("left_property", "right_property"))
+    shown = rows.filter(turn.rank("ordinal") <= limit)
+    lines = [
+        Line(row["weight"], f"{row['finding']} {row['kind']}", *(_fact(row, s) for s in SIDES))
+        for row in shown.iter_rows(named=True)
+    ]
+    return lines, len(rows) - len(shown)
 
 
 def _fact(row: dict[str, Any], side: Side) -> tuple[str, str] | None:

@@ -54,23 +54,34 @@ def own_evidence(
         named = neighbours.filter((pl.col("finding") == "shared") == is_shared)
         if (total := named["weight"].sum()) * terms[term] > 0:
             rows += named.with_columns(pl.col("weight") * terms.pop(term) / total).to_dicts()
-    for term, weight in terms.items():
-        if weight:
-            rows.append({"finding": _WORDS[term][0], "kind": _WORDS[term][1], "weight": weight})
+    rows += [term_row(term, weight) for term, weight in terms.items() if weight]
     if score is not None and run.scores_are_probabilities:
-        # So near to 1, a score no longer tells its log-odds.
-        rivals = math.log(score / (1 - score)) - log_odds if 0 < score < _ALL_BUT_SURE else 0
-        rows.append({"finding": "rival", "kind": "candidates", "weight": rivals})
+        rows.append({"finding": "rival", "kind": "candidates", "weight": rest_of(score, log_odds)})
     table = pl.DataFrame(rows, schema=afterwards.schema)
     return table.sort("weight", descending=True, maintain_order=True)
 
 
+def term_row(term: str, weight: float) -> Row:
+    finding, kind = _WORDS[term]
+    return {"finding": finding, "kind": kind, "weight": weight}
+
+
+def cell_row(similarity: float, weight: float | None, is_one_sided: bool) -> Row:
+    finding = "shared" if similarity == 1 else "similar" if similarity >= _SIMILAR else "different"
+    if is_one_sided:
+        finding = "misplaced" if similarity >= _SIMILAR else "missing"
+    return {"kind": "value", "finding": finding, "weight": weight}
+
+
+def rest_of(score: float, log_odds: float) -> float:
+    """What must be added to the log-odds to give the score."""
+    # So near to 1, a score no longer tells its log-odds.
+    return math.log(score / (1 - score)) - log_odds if 0 < score < _ALL_BUT_SURE else 0
+
+
 def _cell(run: RunTables, weights: MatchWeights, cell: int, ends: dict[Side, int]) -> Row:
     attributes, similarity = weights.cell_attributes[cell].tolist(), weights.cell_similarity[cell]
-    finding = "shared" if similarity == 1 else "similar" if similarity >= _SIMILAR else "different"
-    if MatchWeights.ABSENT in attributes:
-        finding = "misplaced" if similarity >= _SIMILAR else "missing"
-    row: Row = {"kind": "value", "finding": finding, "weight": float(weights.cell_weight[cell])}
+    row = cell_row(similarity, float(weights.cell_weight[cell]), MatchWeights.ABSENT in attributes)
     for side, attribute in zip(SIDES, attributes, strict=True):
         if attribute != MatchWeights.ABSENT:
             row[f"{side}_property"], row[f"{side}_value"] = _stated(

@@ -7,6 +7,9 @@ from ea_dgl.results.wording import short_id, visible
 
 _LONGEST_NAME = 20_000
 
+Key: TypeAlias = tuple[str, str]
+"""A source and an id."""
+
 Outcome: TypeAlias = Literal[
     "matched",
     "seed",
@@ -50,8 +53,38 @@ class Rival:
 class Line:
     """One row of the evidence, worded for people."""
 
-    weight: float
+    weight: float | None
+    """None for a pair that was never weighed."""
     finding: str
     left: tuple[str, str] | None
     right: tuple[str, str] | None
     """The relation or attribute with its direction, and the neighbour or value."""
+
+    @property
+    def signed_weight(self) -> str:
+        return "" if self.weight is None else f"{self.weight:+.1f}"
+
+
+@dataclass(frozen=True)
+class Member:
+    """An entity of one of the sources of `resolve`."""
+
+    source: str
+    id: str
+    name: str | None
+    cluster: int | None
+    """None for an entity that is not matched, such as a class."""
+    score: float | None
+    """The probability that it belongs to its cluster."""
+    index: int = field(compare=False, repr=False)
+
+    @property
+    def key(self) -> Key:
+        return self.source, self.id
+
+    @property
+    def address(self) -> str:
+        return f"{self.source}:{self.id}"
+
+    def __str__(self) -> str:
+        return str(Entity(self.address, self.name))

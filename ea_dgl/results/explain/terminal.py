@@ -9,7 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ea_dgl.results.explain.parts import Entity, Line, Rival
+from ea_dgl.results.explain.parts import Entity, Line, Member, Rival
 from ea_dgl.results.wording import score_text, visible
 
 
@@ -19,7 +19,9 @@ def as_text(drawn: RenderableType) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def heading(left: Entity | None, right: Entity | None, reason: str, linked: bool) -> Group:
+def heading(
+    left: Entity | Member | None, right: Entity | Member | None, reason: str, linked: bool
+) -> Group:
     names = [
         Text.assemble((f"{title}  ", "dim"), (str(entity), "bold"))
         for title, entity in (("Left ", left), ("Right", right))
@@ -56,7 +58,7 @@ def evidence_table(supporting: tuple[list[Line], int], against: tuple[list[Line]
     for title, (lines, more), colour in (("for", supporting, "green"), ("against", against, "red")):
         for line in lines:
             facts = (Text(visible(" ".join(fact or "-"), 200)) for fact in (line.left, line.right))
-            table.add_row(Text(f"{line.weight:+.1f}", style=colour), Text(line.finding), *facts)
+            table.add_row(Text(line.signed_weight, style=colour), Text(line.finding), *facts)
         if more or not lines:
             rest = f"{more:,} more" if more else "nothing"
             table.add_row("", Text(f"{rest} {title}", style="dim"))

@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from ea_dgl.cache.artifact import Artifact, Summary, Workspace, notices_in
 from ea_dgl.common.settings import SIDES
 from ea_dgl.data_contracts import Places, TestLinks
 from ea_dgl.evaluation.record import Analysis
-from ea_dgl.results import wording
 from ea_dgl.results.charts.plots import training_charts
 from ea_dgl.results.explain.explainer import Explainer
 from ea_dgl.stages.align.review import REVIEW_FILE
@@ -21,9 +18,8 @@ from ea_dgl.stages.report import (
     samples,
     scores,
 )
+from ea_dgl.stages.report.page import write_page
 from ea_dgl.stages.train.stored import load_history
-
-REPORT_FILE = "report.html"
 
 
 def report(
@@ -43,8 +39,9 @@ def report(
     is_complete = bool(metrics and metrics.summary["complete_gold"])
     choices = scores.judged_choices(run, gold, complete=is_complete)
     scored, unlinked = scores.describe(run, choices, gold), left_out.describe(run)
-    page = _environment().get_template("report.html.jinja")
-    text = page.render(
+    write_page(
+        work.folder,
+        "report.html.jinja",
         said=summaries,
         notices=notices_in(summaries.values()),
         has_review_file=REVIEW_FILE in artifacts["alignment"].manifest.files,
@@ -64,30 +61,4 @@ def report(
         correspondences=[correspondences.describe(facts) for facts in explainer.facts],
         training_charts=training_charts(load_history(artifacts["model"].folder)),
     )
-    (work.folder / REPORT_FILE).write_bytes(text.encode())
     return {"advice": scored.advice}
-
-
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("ea_dgl.stages.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "number": "{:,.0f}".format,
-        "percent": percent,
-        "score": wording.score_text,
-        "counted": wording.counted,
-        "short_id": wording.short_id,
-        "visible": wording.visible,
-        "fact_parts": wording.fact_parts,
-    }
-    return environment
-
-
-def percent(share: float) -> str:
-    """Never rounds to all or nothing what is not."""
-    return f"{min(max(share, 0.001), 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"

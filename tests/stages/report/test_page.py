@@ -9,8 +9,9 @@ import pytest
 
 from ea_dgl.cache.artifact import Workspace
 from ea_dgl.stages.report.advice import advice, with_expected_errors
+from ea_dgl.stages.report.page import percent
 from ea_dgl.stages.report.scores import at_thresholds
-from ea_dgl.stages.report.stage import percent, report
+from ea_dgl.stages.report.stage import report
 
 from ...results.explain.hand_run import ENTITIES, NAMES, RANKING, write_run
 
