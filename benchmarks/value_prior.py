@@ -7,7 +7,9 @@ value_prior.safetensors in the package.
 """
 
 from argparse import ArgumentParser
-from typing import NamedTuple
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -29,6 +31,9 @@ RANDOM_PARTNERS = 2
 TASKS_PER_STEP = 8
 EPOCHS = 40
 
+Prior = TypeVar("Prior", bound=torch.nn.Module)
+Task = TypeVar("Task")
+
 
 class Examples(NamedTuple):
     cells: Tensor
@@ -44,23 +49,21 @@ class Examples(NamedTuple):
     is_link: Tensor
 
 
+def stated_in(table: pl.DataFrame) -> pl.DataFrame:
+    """A generated table as rows of `entity`, `attribute` and `text`."""
+    attribute = pl.col("attribute").str.strip_prefix("column").cast(pl.Int32, strict=False)
+    cells = table.unpivot(index="id", variable_name="attribute").drop_nulls()
+    entity = pl.col("id").alias("entity").str.slice(1).cast(pl.Int32)
+    return cells.select(entity, attribute.fill_null(NAME), text="value")
+
+
 def examples(number: int) -> Examples:
     """A sample of one generated task's pairs, each weighted by how many it stands for."""
     rng = np.random.default_rng(number)
     count, overlap = round(100 * 40 ** rng.random()), 0.03 + 0.97 * rng.random() ** 1.5
     task = generate_records(count, overlap=overlap, noise=rng.random() ** 1.3, random_seed=number)
-    attribute = pl.col("attribute").str.strip_prefix("column").cast(pl.Int32, strict=False)
-    stated = pl.concat(
-        table.unpivot(index="id", variable_name="attribute")
-        .drop_nulls()
-        .select(
-            pl.col("id").alias("entity").str.slice(1).cast(pl.Int32),
-            attribute.fill_null(NAME),
-            text="value",
-            side=side,
-        )
-        for side, table in enumerate([task.left, task.right])
-    )
+    sides = enumerate([task.left, task.right])
+    stated = pl.concat(stated_in(table).with_columns(side=side) for side, table in sides)
     same_ids = np.arange(20).repeat(2).reshape(-1, 2)[: rng.choice([2, 20])]
     values = Values(
         cells_of(stated, [count, count])
@@ -108,18 +111,25 @@ def loss(prior: TrainablePrior, task: Examples) -> Tensor:
     return fit + 0.005 * cells.square().mean()
 
 
-def train(tasks: list[Examples]) -> TrainablePrior:
+def train(
+    kind: type[Prior],
+    loss: Callable[[Prior, Task], Tensor],
+    tasks: list[Task],
+    epochs: int,
+    weights: Path,
+) -> None:
+    torch.set_num_threads(1)
     torch.manual_seed(0)
-    prior = TrainablePrior()
+    prior = kind()
     with torch.no_grad():
         for network in (prior.cell, prior.record):
             network.out.weight.mul_(0.1)
             network.out.bias.zero_()
     optimiser = torch.optim.AdamW(prior.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 0.01, EPOCHS * -(-len(tasks) // TASKS_PER_STEP)
+        optimiser, 0.01, epochs * -(-len(tasks) // TASKS_PER_STEP)
     )
-    for epoch in range(EPOCHS):
+    for epoch in range(epochs):
         total = 0.0
         for batch in torch.randperm(len(tasks)).split(TASKS_PER_STEP):
             optimiser.zero_grad()
@@ -130,15 +140,14 @@ def train(tasks: list[Examples]) -> TrainablePrior:
             schedule.step()
             total += value.item()
         print(f"Epoch {epoch + 1}: loss {total / len(tasks):.4f}", flush=True)
-    return prior
+    save_file(prior.state_dict(), weights)
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=1200)
     tasks = [examples(number) for number in range(parser.parse_args().tasks)]
-    torch.set_num_threads(1)
-    save_file(train(tasks).state_dict(), WEIGHTS)
+    train(TrainablePrior, loss, tasks, EPOCHS, WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -4,9 +4,6 @@ import dataframely as dy
 
 from ea_dgl.data_contracts.contract import Contract
 
-POOLED = "pooled"
-"""The subfolder that holds all clusters as one graph, in the tables that `ingest` writes."""
-
 
 class EntityPairs(Contract):
     left_source = dy.String(nullable=False)
@@ -22,14 +19,21 @@ class KnownPairs(EntityPairs):
 
 
 class Members(Contract):
-    """Every linkable entity, lone ones too. `group` is the index of its cluster in the pooled
-    graph, and holds for this run only. `score` is the probability that it belongs there, which
-    for a lone entity is the probability that it has no partner."""
+    """Every linkable entity, lone ones too. `group` numbers its cluster, for this run only.
+    `score` is the probability that it belongs there, or for a lone one that it has no partner."""
 
     source = dy.String(nullable=False)
     id = dy.String(nullable=False)
     group = dy.Int32(nullable=False, min=0)
     score = dy.Float32(nullable=False, min=0, max=1)
+
+
+class Groups(Members):
+    """The clusters of some of the sources, on the way to those of all. Sorted by source and
+    `entity`, and with the entities that are not linkable too."""
+
+    entity = dy.Int32(nullable=False, min=0)
+    linkable = dy.Bool(nullable=False)
 
 
 class ScoredLinks(EntityPairs):
@@ -57,8 +61,7 @@ class LinkWeights(Contract):
 
 
 class SharedAttributes(Contract):
-    """Every attribute of every source. Those that mean the same have one `shared` name, which is
-    their id in the pooled graph."""
+    """Every attribute of every source. Those that mean the same have one `shared` name."""
 
     source = dy.String(primary_key=True)
     attribute = dy.String(primary_key=True)

@@ -51,7 +51,8 @@ def _files_of(module: str) -> list[Path]:
             templates = sorted(path for path in base.glob("templates/**/[!.]*") if path.is_file())
             return [base / "__init__.py", *templates]
         if base.with_suffix(".py").is_file():
-            return [base.with_suffix(".py")]
+            weights = base.with_suffix(".safetensors")
+            return [base.with_suffix(".py"), *([weights] if weights.is_file() else [])]
     return []
 
 

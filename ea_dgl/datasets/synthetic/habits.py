@@ -55,6 +55,27 @@ class Habits:
                     cells[longer] = f"{cells['name']} {value}"
         return cells or {"name": record[0]}
 
+    def mistyped(self, cells: dict[str, str], faults: float) -> dict[str, str]:
+        """A copy of a written record, with about that many faults."""
+        rng, copy = self._rng, dict(cells)
+        kinds = {column.name: column for column in self._columns}
+        for _ in range(round(faults * rng.gammavariate(3, 1 / 3) * max(len(cells) / 4, 1) ** 0.5)):
+            name, other = rng.choices(list(copy), k=2)
+            luck, words = rng.random(), copy[name].split()
+            if luck < 0.15 and len(copy) > 1 and (name != "name" or len(copy) > 3):
+                del copy[name]
+            elif 0.15 <= luck < 0.25 and len(copy) > 3:
+                copy[name] = kinds[name].draw()
+            elif 0.25 <= luck < 0.29:
+                copy[name], copy[other] = copy[other], copy[name]
+            elif 0.29 <= luck < 0.4 and len(words) > 1:
+                at = rng.randrange(len(words))
+                words[at] = words[at][: rng.choice([0, 1, 3])]
+                copy[name] = " ".join(filter(None, words))
+            else:
+                copy[name] = self._misspelt(copy[name]).strip() or copy[name]
+        return copy
+
     def _spoilt(self, column: Column, value: str, faults: set[str]) -> str:
         rng, words = self._rng, value.split()
         if column.kind == "number":

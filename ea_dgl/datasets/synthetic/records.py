@@ -85,7 +85,8 @@ def generate_records(
     rng = Random(random_seed)
     shared = round(entities * overlap)
     columns = draw_columns(2 * entities - shared, rng)
-    things = _things(2 * entities - shared, columns, rng)
+    look_alikes, reach = rng.choice([0, 0.05, 0.15, 0.3, 0.5, 0.7]), rng.uniform(0.3, 0.9)
+    things = draw_things(2 * entities - shared, columns, look_alikes, reach, rng)
     rng.shuffle(things)
     members = [list(range(entities)), [*range(shared), *range(entities, len(things))]]
     members[1] += rng.sample(members[1], round(entities * duplicates))
@@ -106,9 +107,11 @@ def generate_records(
     return TablePair.split(tables[0], tables[1], links, seeds, easy_seeds)
 
 
-def _things(count: int, columns: list[Column], rng: Random) -> list[Record]:
-    """Some are look-alikes of another thing: a sequel, a sibling, a product's other model."""
-    look_alikes, reach = rng.choice([0, 0.05, 0.15, 0.3, 0.5, 0.7]), rng.uniform(0.3, 0.9)
+def draw_things(
+    count: int, columns: list[Column], look_alikes: float, reach: float, rng: Random
+) -> list[Record]:
+    """That share are look-alikes of another thing: a sequel, a sibling, a product's other model.
+    Each differs in one telling column, and in about the share `reach` of the others."""
     telling = [at for at, column in enumerate(columns) if column.identifies]
     things: dict[tuple[str, ...], None] = {}
     listed: list[Record] = []

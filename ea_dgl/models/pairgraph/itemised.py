@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE
+from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE, Cells, Compared
 from ea_dgl.models.pairgraph.snapshot import Examined, Snapshot
 from ea_dgl.models.pairgraph.structure import STRUCTURE_COLUMNS
 from ea_dgl.scoring.match_weights import TERMS, MatchWeights
@@ -41,11 +42,14 @@ def itemised(pairs: Examined, snapshot: Snapshot) -> MatchWeights:
     cells, records = learned.values.weights(pairs.values)
     by_name["records"] += records
     by_name["bound"] += pairs.value_weight - records - pairs.values.summed(cells)
-    compared = pairs.compared.cells
+    return with_cells(keys, terms, values.cells, pairs.compared.cells, cells)
+
+
+def with_cells(
+    keys: Ints, terms: Floats, cells: Cells, compared: Compared, weights: Floats
+) -> MatchWeights:
     ends = np.stack([compared.left_cell, compared.right_cell], axis=1)
-    attributes = np.where(
-        ends < 0, MatchWeights.ABSENT, values.cells.attribute[ends] - FIRST_ATTRIBUTE
-    )
+    attributes = np.where(ends < 0, MatchWeights.ABSENT, cells.attribute[ends] - FIRST_ATTRIBUTE)
     equal = np.maximum(compared.column("words.low"), compared.column("within_rounding")) > 0.99
     near = np.maximum(compared.column("trigrams.high"), compared.column("closeness")).clip(max=0.99)
-    return MatchWeights(keys, terms, compared.pair, attributes, np.where(equal, 1, near), cells)
+    return MatchWeights(keys, terms, compared.pair, attributes, np.where(equal, 1, near), weights)

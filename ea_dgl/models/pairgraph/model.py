@@ -12,12 +12,8 @@ docs/pairgraph.md has the equations. It all runs on the CPU: the time goes into 
 not into dense products.
 """
 
-from collections.abc import Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
-
-import torch
 
 from ea_dgl.common.arrays import Arrays
 from ea_dgl.common.errors import InputError
@@ -29,6 +25,7 @@ from ea_dgl.models.pairgraph.saved import learned_table
 from ea_dgl.models.pairgraph.schedule import align
 from ea_dgl.models.pairgraph.search import Search
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
+from ea_dgl.models.pairgraph.workers import workers
 from ea_dgl.scoring.table import ScoreTable
 from ea_dgl.train.model import Model, Task, Trained
 
@@ -51,7 +48,7 @@ class PairGraph(Model[PairGraphSettings]):
                 "There is nothing to start from: no seeds, and no names or values on both sides. "
                 "Give known links with --seeds, or --left-attributes and --right-attributes."
             )
-        with _workers() as pool:
+        with workers() as pool:
             search = Search(task, Problem(task, self.settings), pool)
             suspects = align(task, search)
             outcome = conclude(task, search)
@@ -73,18 +70,6 @@ def _exports(task: Task, search: Search, outcome: Outcome) -> dict[str, Arrays]:
         if outcome.patterns:
             exports["patterns"] = pattern_table(problem.values, outcome.scores, outcome.patterns)
     return exports
-
-
-@contextmanager
-def _workers() -> Iterator[Executor]:
-    """Torch's threads, each given whole chunks: its own operations here are too small to share."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            yield pool
-    finally:
-        torch.set_num_threads(threads)
 
 
 MODEL = PairGraph

@@ -1,0 +1,1 @@
+"""`pairgraph` on one source against itself, to find its duplicates."""

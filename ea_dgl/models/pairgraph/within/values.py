@@ -1,0 +1,31 @@
+"""One source's values, compared among themselves."""
+
+import numpy as np
+
+from ea_dgl.common.arrays import Arrays, Ints
+from ea_dgl.common.sparse import Index, Rows, listed_pairs
+from ea_dgl.models.pairgraph.fields import Fields
+from ea_dgl.models.pairgraph.values import ValueComparer
+
+
+class OwnValues(ValueComparer):
+    """Equal records stand here once. A pair of a record with itself stands for its equal copies."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        super().__init__(arrays, 0)
+        self.nearest = arrays["nearest"]
+        best = self.nearest[:, 0]
+        self.best_cosine = self.cosines(np.arange(len(best)), best.clip(0)) * (best >= 0)
+        attributes = np.flatnonzero(np.bincount(self.cells.attribute))
+        unmeasured = np.ones(len(attributes), np.float32)
+        fields = Fields(attributes, attributes, unmeasured, unmeasured)
+        self.pair_attributes(fields, float(np.log(self.described.sum() + 8)))
+
+    def neighbours(self, rows: Ints, count: int | None = None) -> tuple[Ints, Ints]:
+        return listed_pairs(rows, self.nearest[rows, :count])
+
+    def nearest_among(self, rows: Ints, count: int) -> tuple[Ints, Ints]:
+        """A new search, among these records only."""
+        records = Rows.of(self._records.matrix()[rows])
+        one, found = listed_pairs(rows, Index(records).nearest(records, count + 1))
+        return one[rows[found] != one], rows[found][rows[found] != one]

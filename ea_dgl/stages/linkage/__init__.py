@@ -1,0 +1,1 @@
+"""The steps of `resolve` that lie around its pairs: duplicates, pooling and clustering."""
