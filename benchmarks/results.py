@@ -20,7 +20,8 @@ from filelock import FileLock
 from pydantic import BaseModel, ConfigDict
 
 from ea_dgl.benchmark.cell import run_cell
-from ea_dgl.pipeline.job import default_cache, make_job
+from ea_dgl.pipeline.base_job import default_cache
+from ea_dgl.pipeline.job import make_job
 
 CELLS = Path(__file__).parent / "cells"
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"

@@ -40,10 +40,17 @@ deployments:
     entrypoint: ea_dgl.flows.align:align
     work_pool: *gpu
 
+  # Its matching runs on the CPU, so it has no twin.
+  - name: resolve
+    version: "2"
+    description: Puts the entities of one or more sources into clusters.
+    entrypoint: ea_dgl.flows.resolve:resolve
+    work_pool: *cpu
+
   - name: nightly
     version: "2"
     description: >-
-      Aligns the graphs of a run file at set times, on the CPU.
+      Aligns or resolves the sources of a run file at set times, on the CPU.
       For the GPU, use nightly-gpu.
     <<: *nightly
     work_pool: *cpu

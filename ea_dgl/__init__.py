@@ -11,9 +11,10 @@ from ea_dgl.common.errors import InputError
 
 if TYPE_CHECKING:
     from ea_dgl.api import Result, align, load
+    from ea_dgl.resolution import Resolution, resolve
 
 __version__ = "0.4.0"
-__all__ = ["InputError", "Result", "align", "load"]
+__all__ = ["InputError", "Resolution", "Result", "align", "load", "resolve"]
 
 # flows/ and data_contracts/ are linked into this folder. A copy of the source without symbolic
 # links has them only beside it.
@@ -34,5 +35,6 @@ os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 def __getattr__(name: str) -> Any:
     # Lazy, so that `--help` and the model code load without Polars.
     if name in __all__:
-        return getattr(import_module(f"{__name__}.api"), name)
+        module = "resolution" if name in ("Resolution", "resolve") else "api"
+        return getattr(import_module(f"{__name__}.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

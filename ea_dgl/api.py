@@ -1,23 +1,22 @@
 """The Python interface."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import Side
 from ea_dgl.data_contracts import Candidates, Entities, Matches, Relations
+from ea_dgl.pipeline.frames import Input, PathLike, as_input
 from ea_dgl.pipeline.job import make_job
 from ea_dgl.pipeline.progress import progress_bars
-from ea_dgl.pipeline.record import RunRecord
+from ea_dgl.pipeline.record import ResolveRecord, RunRecord, read_record
 from ea_dgl.pipeline.run import run_in_process
+from ea_dgl.resolution import Resolution
 from ea_dgl.results.all_links import read_all_links
 from ea_dgl.results.explain.explainer import Explainer
 from ea_dgl.results.explain.explanation import Explanation
@@ -26,17 +25,6 @@ if TYPE_CHECKING:
     import dgl
 
     from ea_dgl.results.merge.merged import Merged
-
-
-class DataFrame(Protocol):
-    """A Polars, pandas or Arrow table."""
-
-    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
-
-
-PathLike: TypeAlias = str | os.PathLike[str]
-Table: TypeAlias = PathLike | DataFrame
-Input: TypeAlias = Table | list[Table] | Mapping[str, Table]
 
 
 @dataclass(frozen=True)
@@ -158,44 +146,19 @@ def align(
         "out": out,
     }
     with TemporaryDirectory(prefix="ea-dgl-") as scratch, progress_bars(progress) as watch:
-        paths = {name: _as_input(table, Path(scratch, name)) for name, table in tables.items()}
+        paths = {name: as_input(table, Path(scratch, name)) for name, table in tables.items()}
         job = make_job(paths | options, Path(config) if config else None)
         record = run_in_process(job, watch)
     return _result(record, record.artifact("alignment").folder)
 
 
-def load(out: PathLike) -> Result:
+def load(out: PathLike) -> Result | Resolution:
     """Open the output folder of an earlier run."""
-    return _result(RunRecord.read(Path(out)), Path(out))
+    record = read_record(Path(out))
+    if isinstance(record, ResolveRecord):
+        return Resolution.of(record, Path(out))
+    return _result(record, Path(out))
 
 
 def _result(record: RunRecord, folder: Path) -> Result:
     return Result(record, Matches.read(folder), Candidates.read(folder))
-
-
-def _as_input(given: Input | None, stem: Path) -> PathLike | list[PathLike] | None:
-    """A dictionary of columns and a list of rows are frames, and no list of tables."""
-    named = given if isinstance(given, Mapping) else {}
-    if isinstance(given, list | tuple):
-        named = {f"{stem.name}{number}": table for number, table in enumerate(given, 1)}
-    if not named or not all(map(_is_table, named.values())):
-        return None if given is None else _as_path(given, stem)
-    stem.mkdir()
-    return [_as_path(table, stem / quote(name, safe=" ")) for name, table in named.items()]
-
-
-def _is_table(given: object) -> bool:
-    is_frame = hasattr(given, "__arrow_c_stream__") and hasattr(given, "columns")
-    return is_frame or isinstance(given, str | os.PathLike | pl.LazyFrame)
-
-
-def _as_path(table: Any, stem: Path) -> PathLike:
-    if isinstance(table, str | os.PathLike):
-        return table
-    try:
-        frame = table.collect() if isinstance(table, pl.LazyFrame) else pl.DataFrame(table)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"`{stem.name}` is neither a path nor a data frame: {error}") from None
-    path = Path(f"{stem}.parquet")
-    frame.rechunk().write_parquet(path)
-    return path

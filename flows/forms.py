@@ -11,8 +11,9 @@ from ea_dgl.models.registry import model_names
 Schema: TypeAlias = dict[str, Any]
 
 # Optional in Python, but a worker's run has nowhere else to put its result.
-_ALSO_REQUIRED = {"Job": ["out"]}
+_ALSO_REQUIRED = {"Job": ["out"], "ResolveJob": ["out"]}
 _NEXT_TO_REQUIRED = ("right", "out")
+_RARELY_CHANGED = ("rerun", "previous", "scheduler", "max_loss", "keep_results", "read", "cache")
 
 
 def form_of(flow: Flow[..., Any], description: str) -> Schema:
@@ -33,7 +34,10 @@ def _arrange(group: Schema, also_required: list[str], notes: dict[str, str]) -> 
     required = group["required"] = group.get("required", []) + also_required
     # A group with no required field, such as how to read each input, stays in its order.
     first = [name for name in fields if required and name in (*required, *_NEXT_TO_REQUIRED)]
-    for position, name in enumerate(dict.fromkeys([*first, *fields])):
+    first.sort(key=lambda name: name == "out")
+    first += [name for name in fields if required and name.endswith("attributes")]
+    others = sorted(fields, key=lambda name: "rerun" in fields and name in _RARELY_CHANGED)
+    for position, name in enumerate(dict.fromkeys([*first, *others])):
         field = _with_choices(name, _without_none(fields[name]), required=name in required)
         title = name.replace("_", " ").capitalize()
         # The UI itself marks only what is optional.

@@ -7,8 +7,10 @@ from prefect.context import FlowRunContext
 from prefect.runtime import deployment
 
 from ea_dgl.common.errors import InputError
+from ea_dgl.pipeline.base_job import BaseJob, OwnJob
 from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.naming import input_name
+from ea_dgl.pipeline.resolve_job import ResolveJob
 
 
 def absolute(path: Path, option: str) -> Path:
@@ -23,21 +25,25 @@ def absolute(path: Path, option: str) -> Path:
     return path.expanduser()
 
 
-def output_folder(job: Job) -> Path:
+def output_folder(job: BaseJob) -> Path:
     if job.out is None:
-        raise InputError("Give `out`, the folder to write the links to.")
+        raise InputError("Give `out`, the folder to write the result to.")
     return job.out
 
 
-def checked(job: Job) -> Job:
+def checked(job: OwnJob) -> OwnJob:
     output_folder(job)
     return job.with_paths(absolute)
 
 
-def describe_job(verb: str, job: Job) -> None:
+def describe_job(verb: str, job: Job | ResolveJob) -> None:
     """Such as "align shop.tsv + catalog.tsv (pairgraph)"."""
+    if isinstance(job, ResolveJob):
+        names = list(job.sources)
+        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+        return describe_run(f"{verb} {' + '.join(names[:5])}{more}")
     graphs = " + ".join(input_name(given).strip() for given in (job.left, job.right) if given)
-    describe_run(f"{verb} {graphs} ({job.model})")
+    return describe_run(f"{verb} {graphs} ({job.model})")
 
 
 def describe_run(text: str) -> None:

@@ -18,9 +18,10 @@ from ea_dgl.flows.jobs import absolute, checked, describe_job, output_folder
 from ea_dgl.flows.records import attach_record
 from ea_dgl.flows.stages import perform_stages, run_task
 from ea_dgl.flows.ui_artifacts import log_changes
-from ea_dgl.pipeline.job import make_job
-from ea_dgl.pipeline.record import RunRecord
-from ea_dgl.pipeline.run import Run
+from ea_dgl.pipeline.base_run import AnyRun
+from ea_dgl.pipeline.record import BaseRecord
+from ea_dgl.pipeline.resolve_job import job_in
+from ea_dgl.pipeline.run import start_run
 
 
 @define_flow
@@ -28,8 +29,8 @@ def nightly(
     run_file: Path,
     max_loss: Annotated[float, Field(ge=0, le=1)] = 0.1,
     cache_limit: str = "20GB",
-) -> RunRecord:
-    """Align, publish if anything changed, keep every result and report what changed.
+) -> BaseRecord:
+    """Align or resolve, publish if anything changed, keep every result and report the changes.
 
     Args:
         run_file: The absolute path of a YAML run file with an output folder, read on each run.
@@ -37,9 +38,9 @@ def nightly(
         cache_limit: Afterwards the cache is pruned to this size.
     """
     limit = parse_size(cache_limit)
-    job = checked(make_job({}, absolute(run_file, "run_file")))
+    job = checked(job_in(absolute(run_file, "run_file")))
     describe_job("nightly", job)
-    with Run(job) as run, one_at_a_time(job.cache_root, deployment.id):
+    with start_run(job) as run, one_at_a_time(job.cache_root, deployment.id):
         try:
             perform_stages(run)
             return run_task("publish", lambda: _publish(run, output_folder(job), max_loss))
@@ -62,7 +63,7 @@ def one_at_a_time(cache: Path, deployment_id: str | None) -> Iterator[None]:
         yield
 
 
-def _publish(run: Run, out: Path, max_loss: float) -> tuple[RunRecord, bool]:
+def _publish(run: AnyRun, out: Path, max_loss: float) -> tuple[BaseRecord, bool]:
     outcome = run.release(out, max_loss)
     attach_record(outcome.record, outcome.kept_in)
     log_changes(outcome.record, outcome.kept_in)

@@ -12,13 +12,13 @@ from prefect.runtime import flow_run, task_run
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.flows.markdown import bullets
-from ea_dgl.pipeline.record import RunRecord
+from ea_dgl.pipeline.record import BaseRecord
 from ea_dgl.pipeline.rerun import remember
 
 _KEY = "ea-dgl-result"
 
 
-def attach_record(record: RunRecord, folder: Path) -> None:
+def attach_record(record: BaseRecord, folder: Path) -> None:
     """Lists the files in `folder`, and notes where the cache keeps the record."""
     files = bullets(str(folder / name) for name in record.files)
     advice = f"To redo a stage, give the `rerun` deployment this run's id: `{flow_run.id}`"

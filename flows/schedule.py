@@ -14,8 +14,9 @@ from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import validated
 from ea_dgl.flows.jobs import checked
 from ea_dgl.flows.nightly import nightly
-from ea_dgl.pipeline.job import make_job
-from ea_dgl.pipeline.sources import find_sources
+from ea_dgl.pipeline.job import Job
+from ea_dgl.pipeline.resolve_job import job_in
+from ea_dgl.pipeline.sources import find_files, find_sources
 
 _SLUG = "nightly"
 
@@ -36,12 +37,16 @@ class Schedule:
                     "--cron says when to run the file that --nightly names. Give both."
                 )
             return None
-        job = checked(make_job({}, run_file))
-        find_sources(job)
+        job = checked(job_in(run_file))
+        if isinstance(job, Job):
+            find_sources(job)
+        else:
+            job.check()
+            find_files(job)
         times = (
             validated(CronSchedule, {"cron": cron, "timezone": "UTC"}, "option") if cron else None
         )
-        return cls(run_file.absolute(), job.device == "cuda", times)
+        return cls(run_file.absolute(), isinstance(job, Job) and job.device == "cuda", times)
 
     def apply(self) -> str:
         """Says what now happens. A schedule that has this file and was paused stays paused."""

@@ -1,4 +1,7 @@
-"""One task per stage. The artifact cache decides what is `Cached`, as Prefect checks no files."""
+"""One task per stage, and one per step of it.
+
+The artifact cache decides what is `Cached`, as Prefect checks no files.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,8 +16,7 @@ from prefect.states import Completed
 from ea_dgl.flows.faults import RETRY_DELAYS, ending_plainly, may_pass, result_of
 from ea_dgl.flows.progress import LiveProgress
 from ea_dgl.flows.ui_artifacts import log_stage
-from ea_dgl.pipeline.job import STAGE_NAMES, StageName
-from ea_dgl.pipeline.run import Run, Watcher
+from ea_dgl.pipeline.base_run import AnyRun, Watcher
 
 Value = TypeVar("Value")
 
@@ -31,7 +33,7 @@ def watched_by(watch: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def run_task(name: str, work: Callable[[], tuple[Value, bool]]) -> Value:
+def run_task(name: str, work: Callable[[], tuple[Value, bool]], *, retry: bool = True) -> Value:
     """Run `work`, which gives its value and whether that was there already, as a task."""
 
     def body() -> State[Any]:
@@ -44,7 +46,7 @@ def run_task(name: str, work: Callable[[], tuple[Value, bool]]) -> Value:
         task_run_name=name,
         cache_policy=NO_CACHE,
         persist_result=False,
-        retries=len(RETRY_DELAYS),
+        retries=len(RETRY_DELAYS) * retry,
         retry_delay_seconds=RETRY_DELAYS,
         retry_condition_fn=may_pass,
     )
@@ -52,12 +54,12 @@ def run_task(name: str, work: Callable[[], tuple[Value, bool]]) -> Value:
     return value
 
 
-def perform_stages(run: Run) -> None:
-    for stage in STAGE_NAMES:
+def perform_stages(run: AnyRun) -> None:
+    for stage in run.job.stage_names:
         run_task(stage, partial(_perform, run, stage))
 
 
-def _perform(run: Run, stage: StageName) -> tuple[None, bool]:
+def _perform(run: AnyRun, stage: str) -> tuple[None, bool]:
     watch, live = _watcher.get(), LiveProgress(stage)
 
     def progress(done: int, total: int) -> None:
@@ -66,6 +68,11 @@ def _perform(run: Run, stage: StageName) -> tuple[None, bool]:
 
     watch(stage, 0, 1)
     with live:
-        cached = run.perform(stage, progress).cached
+        # The stage is retried as a whole, and then finds its finished steps in the cache.
+        cached = run.perform(stage, progress, run_step=partial(_run_step, stage)).cached
     log_stage(run, stage)
     return None, cached
+
+
+def _run_step(stage: str, name: str, work: Callable[[], tuple[Value, bool]]) -> Value:
+    return run_task(f"{stage}: {name}", work, retry=False)

@@ -10,10 +10,10 @@ from prefect.artifacts import create_markdown_artifact
 
 from ea_dgl.cache.artifact import Artifact, notices_in
 from ea_dgl.common.settings import SIDES
+from ea_dgl.flows import cluster_pages
 from ea_dgl.flows.markdown import bullets, image, table
-from ea_dgl.pipeline.job import StageName
-from ea_dgl.pipeline.record import RunRecord
-from ea_dgl.pipeline.run import Run
+from ea_dgl.pipeline.base_run import AnyRun
+from ea_dgl.pipeline.record import BaseRecord, ResolveRecord
 from ea_dgl.results.charts.plots import training_charts
 from ea_dgl.stages.train.stored import load_history
 
@@ -24,13 +24,13 @@ Artifacts: TypeAlias = Mapping[str, Artifact]
 _SAMPLE = 10
 
 
-def log_stage(run: Run, stage: StageName) -> None:
+def log_stage(run: AnyRun, stage: str) -> None:
     log, record = get_run_logger(), run.stages[stage]
     if not record.artifacts:
         log.info("This run needs nothing from `%s`.", stage)
         return
     log.info("From the cache." if record.cached else f"Made in {record.seconds:.1f} s.")
-    for name in record.artifacts:
+    for name in filter(run.artifacts.__contains__, record.artifacts):
         summary = run.artifacts[name].summary
         facts = [
             f"{key} {value}" for key, value in summary.items() if isinstance(value, int | float)
@@ -39,21 +39,23 @@ def log_stage(run: Run, stage: StageName) -> None:
             log.info("%s: %s", name, ", ".join(facts).replace("_", " "))
         for notice in summary.get("notices", []):
             log.warning("%s", notice)
-    if stage in _PAGES:
-        key, page = _PAGES[stage]
+    pages = _PAGES if run.job.command == "align" else cluster_pages.PAGES
+    if stage in pages:
+        key, page = pages[stage]
         show(key, page(run.artifacts))
 
 
-def log_changes(record: RunRecord, folder: Path) -> None:
+def log_changes(record: BaseRecord, folder: Path) -> None:
     if not (changes := record.changes):
+        return
+    if isinstance(record, ResolveRecord):
+        get_run_logger().info(changes.describe())
+        show("changes", cluster_pages.changes(changes.describe(), folder))
         return
     from ea_dgl.data_contracts.changes import Changes
 
     links = Changes.read(folder)
-    sentence = (
-        f"{changes.appeared:,} links appeared and {changes.vanished:,} vanished, "
-        f"against the last result's {changes.earlier_links:,}."
-    )
+    sentence = changes.describe()
     get_run_logger().info(sentence)
     parts = [sentence]
     for change in ("vanished", "appeared"):
@@ -117,7 +119,7 @@ def _links(links: "pl.DataFrame") -> str:
     return table(["score", *SIDES], rows)
 
 
-_PAGES: dict[StageName, tuple[str, Callable[[Artifacts], Iterator[str]]]] = {
+_PAGES: dict[str, tuple[str, Callable[[Artifacts], Iterator[str]]]] = {
     "split": ("data", _data),
     "train": ("curves", _curves),
     "align": ("matches", _matches),

@@ -14,7 +14,8 @@ from ea_dgl.common.collector import spare_the_collector
 from ea_dgl.common.errors import InputError
 from ea_dgl.evaluation.record import Analysis
 from ea_dgl.pipeline.job import STAGE_NAMES
-from ea_dgl.pipeline.run import Obtain, Run
+from ea_dgl.pipeline.maker import Obtain
+from ea_dgl.pipeline.run import Run
 
 _MEASURED = ("features", "train", "align")
 

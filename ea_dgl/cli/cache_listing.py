@@ -9,7 +9,7 @@ from rich.table import Column, Table
 
 from ea_dgl.cache.inventory import Entry, Inventory, Status
 from ea_dgl.cache.prune import format_size
-from ea_dgl.pipeline.job import STAGE_NAMES
+from ea_dgl.pipeline.resolve_job import ALL_STAGES
 
 
 def print_inventory(root: Path, inventory: Inventory, each: bool) -> None:
@@ -40,7 +40,7 @@ def print_entries(entries: list[Entry]) -> None:
 def _print_stages(entries: list[Entry]) -> None:
     numbers = (Column(title, justify="right") for title in ("artifacts", "size"))
     table = _table("stage", *numbers, "last used")
-    for stage in dict.fromkeys([*STAGE_NAMES, *(entry.stage for entry in entries)]):
+    for stage in dict.fromkeys([*ALL_STAGES, *(entry.stage for entry in entries)]):
         if own := [entry for entry in entries if entry.stage == stage]:
             table.add_row(stage, f"{len(own):,}", _size(own), _last_used(own))
     Console(markup=False).print(table)

@@ -8,6 +8,8 @@ from typer import Option
 
 from ea_dgl.common.errors import InputError
 
+_YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
+
 Assignments: TypeAlias = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting; `ea-dgl models NAME` lists them."),
@@ -43,6 +45,51 @@ KeepResults: TypeAlias = Annotated[
     int | None,
     Option(metavar="N", help="Results to keep in OUT/history from now on.  [default: 10]"),
 ]
+Duplicates: TypeAlias = Annotated[
+    list[str] | None,
+    Option(
+        metavar="[SOURCE=]yes|no",
+        help="Say whether a source, or every source, holds duplicates.  [default: estimated]",
+    ),
+]
+Prefer: TypeAlias = Annotated[
+    str | None,
+    Option(metavar="A,B", help="The sources whose values win, best first.  [default: a vote]"),
+]
+Config: TypeAlias = Annotated[
+    Path | None, Option(metavar="FILE", help="A YAML run file; options override it.")
+]
+Out: TypeAlias = Annotated[
+    Path | None, Option(metavar="DIR", help="The output folder.  [default: out]")
+]
+Rerun: TypeAlias = Annotated[
+    str | None, Option(metavar="STAGE", help="Redo this stage and those after it.")
+]
+Types: TypeAlias = Annotated[
+    list[str] | None,
+    Option("--type", metavar="CLASS", help="Match only entities of this class or table."),
+]
+Answers: TypeAlias = Annotated[
+    list[str] | None, Option(metavar="FILE", help="A review file, marked yes or no.")
+]
+
+
+def file_option(help_text: str) -> object:
+    return Option(metavar="FILE", help=help_text)
+
+
+def parse_duplicates(statements: list[str] | None) -> dict[str, bool] | None:
+    from ea_dgl.pipeline.resolve_job import EVERY_SOURCE
+
+    stated = {}
+    for statement in statements or []:
+        source, _, word = statement.rpartition("=")
+        if (holds := _YES_OR_NO.get(word.strip().lower())) is None:
+            raise InputError(
+                f"--duplicates takes yes, no, SOURCE=yes or SOURCE=no, not '{statement}'."
+            )
+        stated[source.strip() or EVERY_SOURCE] = holds
+    return stated or None
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
@@ -55,18 +102,30 @@ def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
     return settings
 
 
-def parse_reading(assignments: list[str] | None, unnamed: Sequence[str]) -> dict[str, Any]:
-    """`[INPUT.][TABLE.]KEY=VALUE` as a run file has it. With no input, it is for all `unnamed`."""
+def parse_reading(
+    assignments: list[str] | None, unnamed: Sequence[str], roles: Sequence[str] = ()
+) -> dict[str, Any]:
+    """`[INPUT.][TABLE.]KEY=VALUE` as a run file has it. With no input, it is for all `unnamed`.
+
+    The inputs are called by their `roles`, which are those of `align` by default.
+    """
     from ea_dgl.pipeline.places import INPUTS
 
+    spellings = {own.replace("-", "_"): own for own in roles or INPUTS}
     read: dict[str, Any] = {}
     for assignment in assignments or []:
         name, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--read takes INPUT.KEY=VALUE, not '{assignment}'.")
         *path, key = name.strip().split(".")
-        is_named = path and path[0].replace("-", "_") in INPUTS
-        for role in [path.pop(0).replace("-", "_")] if is_named else unnamed:
+        named = unnamed
+        # A source's name may have dots of its own.
+        for length in range(len(path), 0, -1):
+            start = ".".join(path[:length])
+            if found := start if start in roles else spellings.get(start.replace("-", "_")):
+                named, path = [found], path[length:]
+                break
+        for role in named:
             options = read.setdefault(role, {})
             if path:
                 options = options.setdefault("tables", {}).setdefault(".".join(path), {})

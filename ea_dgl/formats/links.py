@@ -91,24 +91,36 @@ def _read(given: Given, known: Known | None, of_answers: bool) -> LinkList:
     )
 
 
-def _parts(file: InputFile, known: Known | None, of_answers: bool) -> list[LinkList]:
-    with file.faults_named():
-        start = read_bytes(file.path, preview=True).replace(b"\0", b"")
-        if start.lstrip(b"\xef\xbb\xbf\xff\xfe \r\n\t").startswith(b"<") and _ALIGNMENT.search(
-            start
-        ):
-            return [_alignment(file)]
+def open_links(file: InputFile) -> LinkList | Table | None:
+    """The pairs of an alignment or of RDF, or else the file's one table. None if it is empty."""
+    start = _start(file)
+    if start.lstrip(b"\xef\xbb\xbf\xff\xfe \r\n\t").startswith(b"<") and _ALIGNMENT.search(start):
+        with file.faults_named():
+            return _alignment(file)
     opened = open_input(file, of_links=True)
     if isinstance(opened, Rdf):
-        return [_same_as(opened, file)]
+        return _same_as(opened, file)
     tables = without_ignored([table for table in opened if table.headings])
     if len(tables) > 1:
         names = some(table.name for table in tables)
         raise file.fault(f"it has several tables ({names}). Give {file.option('only=TABLE')}.")
+    return tables[0] if tables else None
+
+
+def _start(file: InputFile) -> bytes:
+    with file.faults_named():
+        return read_bytes(file.path, preview=True).replace(b"\0", b"")
+
+
+def _parts(file: InputFile, known: Known | None, of_answers: bool) -> list[LinkList]:
+    opened = open_links(file)
+    if not isinstance(opened, Table):
+        return [opened] if opened else []
+    start = _start(file)
     prefixes = (
         dict(_PREFIX.findall(start.decode(errors="replace"))) if b"curie_map" in start else {}
     )
-    return [replace(_table(table, known, of_answers), prefixes=prefixes) for table in tables]
+    return [replace(_table(opened, known, of_answers), prefixes=prefixes)]
 
 
 def _listed(rows: pl.DataFrame, file: InputFile, how: str, notices: Sequence[str] = ()) -> LinkList:

@@ -3,28 +3,32 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ea_dgl.common.settings import SIDES
 from ea_dgl.pipeline.inputs import PARTS, is_copy
 from ea_dgl.pipeline.naming import input_names
-from ea_dgl.pipeline.record import RunRecord
+from ea_dgl.pipeline.record import BaseRecord
+from ea_dgl.pipeline.resolve_job import attributes_of
 
-_LEARNED_FROM = ("left", "right", "left_attributes", "right_attributes", "seeds")
 
-
-def objections(last: RunRecord, new: RunRecord, max_loss: float, *, strict: bool) -> list[str]:
+def objections(last: BaseRecord, new: BaseRecord, max_loss: float, *, strict: bool) -> list[str]:
     """Each loss beyond `max_loss`, as a clause.
 
     Unless `strict`, a loss that the user asked for passes: that of naming other files, or of
     changing a setting or the threshold.
     """
+    if last.job.command != new.job.command:
+        return (
+            [f"the folder holds the results of `ea-dgl {last.job.command}`"]
+            if strict and max_loss < 1
+            else []
+        )
     if not strict and not _same_graph_files(last, new):
         return []
     found = [
-        f"{_name(option, new)} shrank from {before:,} to {now:,} {noun}"
-        for option, noun, before, now in _sizes(last, new)
+        f"{_name(role, new)} shrank from {before:,} to {now:,} {noun}"
+        for role, noun, before, now in _sizes(last, new)
         if before - now > max_loss * before
-        and _changed(option, last, new)
-        and (strict or _same_file(option, last, new))
+        and _changed(role, last, new)
+        and (strict or _same_file(role, last, new))
     ]
     changes = new.changes
     is_checked = strict or _only_contents_changed(last, new)
@@ -36,72 +40,57 @@ def objections(last: RunRecord, new: RunRecord, max_loss: float, *, strict: bool
     return found
 
 
-def _sizes(last: RunRecord, new: RunRecord) -> Iterator[tuple[str, str, int, int]]:
-    """Each input's option, what it holds, and how many it held then and holds now."""
+def _sizes(last: BaseRecord, new: BaseRecord) -> Iterator[tuple[str, str, int, int]]:
+    """Each input's role, what it holds, and how many it held then and holds now."""
 
-    def counts(artifact: str, *keys: str) -> list[int]:
-        summaries = (record.summaries.get(artifact, {}) for record in (last, new))
-        return [sum(summary.get(key, 0) for key in keys) for summary in summaries]
+    def counts(artifact: str, key: str) -> list[int]:
+        return [record.summaries.get(artifact, {}).get(key, 0) for record in (last, new)]
 
-    for side in SIDES:
-        attributes = f"{side}_attributes"
-        has_own_file = any(getattr(record.job, attributes) for record in (last, new))
-        for option, key in (
-            (side, "triples"),
-            (side, "entities"),
-            (attributes if has_own_file else side, "attribute_values"),
+    for graph, artifact in last.graphs.items():
+        attributes = attributes_of(graph)
+        has_own_file = any(attributes in record.job.inputs() for record in (last, new))
+        for role, key in (
+            (graph, "triples"),
+            (graph, "entities"),
+            (attributes if has_own_file else graph, "attribute_values"),
         ):
-            before, now = counts(side, key)
-            yield option, key.replace("_", " "), before, now
-    before, now = (_seeds(record) for record in (last, new))
+            before, now = counts(artifact, key)
+            yield role, key.replace("_", " "), before, now
     # A new answer may have replaced a seed.
     answered_before, answered_now = counts("answers", "answers")
-    yield "seeds", "seeds", before, now + max(answered_now - answered_before, 0)
-    before, now = counts("test", "links")
-    yield "gold", "gold links", before, now
+    yield "seeds", "seeds", last.seed_count, new.seed_count + max(answered_now - answered_before, 0)
+    yield "gold", "gold links", last.gold_count, new.gold_count
 
 
-def _seeds(record: RunRecord) -> int:
-    training, validation = (record.summaries[part] for part in ("training", "validation"))
-    return int(training["links"] - training["confirmed"] + validation["links"])
+def _name(role: str, record: BaseRecord) -> str:
+    name = input_names(record.job).get(record.job.holder(role))
+    return f"{name} ({role})" if name else f"`{role}`"
 
 
-def _holder(option: str, record: RunRecord) -> str:
-    """A benchmark folder holds what has no file of its own."""
-    return "left" if record.job.right is None and not getattr(record.job, option) else option
-
-
-def _name(option: str, record: RunRecord) -> str:
-    name = input_names(record.job).get(_holder(option, record))
-    return f"{name} ({option})" if name else f"`{option}`"
-
-
-def _changed(option: str, last: RunRecord, new: RunRecord) -> bool:
+def _changed(role: str, last: BaseRecord, new: BaseRecord) -> bool:
     """A count also falls by a setting, or as links move from the gold to the seeds."""
-    before, now = (record.inputs.get(_holder(option, record)) for record in (last, new))
+    before, now = (record.inputs.get(record.job.holder(role)) for record in (last, new))
     return not (before and now) or sorted(before.files.values()) != sorted(now.files.values())
 
 
-def _same_file(option: str, last: RunRecord, new: RunRecord) -> bool:
-    paths = [getattr(record.job, _holder(option, record)) for record in (last, new)]
+def _same_file(role: str, last: BaseRecord, new: BaseRecord) -> bool:
+    paths = [record.job.inputs().get(record.job.holder(role)) for record in (last, new)]
     # A rerun reads the cache's copy of a file that has changed since.
     if all(paths) and any(isinstance(path, Path) and is_copy(path) for path in paths):
         # The copy of a URL or of several files has a name of its own.
         is_plain = all(isinstance(path, Path) and path.name != PARTS for path in paths)
-        return not is_plain or paths[0].name == paths[1].name
+        return not is_plain or len({path.name for path in paths if isinstance(path, Path)}) == 1
     return bool(paths[0] == paths[1])
 
 
-def _same_graph_files(last: RunRecord, new: RunRecord) -> bool:
-    return all(_same_file(side, last, new) for side in SIDES)
+def _same_graph_files(last: BaseRecord, new: BaseRecord) -> bool:
+    return all(_same_file(role, last, new) for role in last.graphs.keys() & new.graphs.keys())
 
 
-def _only_contents_changed(last: RunRecord, new: RunRecord) -> bool:
-    def request(record: RunRecord) -> object:
-        return record.plan, record.job.threshold, record.job.types, record.job.fold, record.job.read
-
+def _only_contents_changed(last: BaseRecord, new: BaseRecord) -> bool:
+    learned_from = {*last.job.inputs(), *new.job.inputs()} - {"gold", "answers"}
     return (
-        request(last) == request(new)
-        and all(_same_file(option, last, new) for option in _LEARNED_FROM)
-        and any(_changed(option, last, new) for option in _LEARNED_FROM if getattr(new.job, option))
+        (last.plan, last.job.choices()) == (new.plan, new.job.choices())
+        and all(_same_file(role, last, new) for role in learned_from)
+        and any(_changed(role, last, new) for role in learned_from)
     )

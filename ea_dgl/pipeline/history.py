@@ -7,8 +7,8 @@ from pathlib import Path
 from ea_dgl.cache.layout import remove
 from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.kept import KEPT, keep_artifacts
-from ea_dgl.pipeline.output import ALL_LINKS, Output
-from ea_dgl.pipeline.record import HISTORY, RECORD_FILE, RunRecord
+from ea_dgl.pipeline.output import ALL_LINKS, CLUSTERS, Output, OwnRecord
+from ea_dgl.pipeline.record import HISTORY, RECORD_FILE, BaseRecord, read_record
 from ea_dgl.results.publish.folder import OutputFolder
 
 DEFAULT_KEEP_RESULTS = 10
@@ -30,7 +30,7 @@ def output_folder_of(result: Path) -> Path:
     return result.parents[1] if is_entry else result
 
 
-def add_entry(folder: OutputFolder, output: Output, *, withheld: bool = False) -> Path:
+def add_entry(folder: OutputFolder, output: Output[OwnRecord], *, withheld: bool = False) -> Path:
     name = f"{output.record.started:%Y-%m-%dT%H%M%S.%f}Z{_WITHHELD * withheld}"
     entry = _withheld_before(folder.path, output.record) if withheld else None
     entry = entry or folder.add_folder(Path(HISTORY, name), output.contents())
@@ -44,7 +44,11 @@ def trim(out: Path, limit: int | None, spared: Collection[str]) -> None:
     Withheld results count apart, so that a broken input never pushes out a good result.
     """
     # Releases without the complete link table promised to delete nothing. Only the user can.
-    counted = [entry for entry in entries(out) if limit or (entry / ALL_LINKS).exists()]
+    counted = [
+        entry
+        for entry in entries(out)
+        if limit or any((entry / name).exists() for name in (ALL_LINKS, CLUSTERS))
+    ]
     for withheld in (False, True):
         alike = [entry for entry in counted if is_withheld(entry) == withheld]
         alike.sort(key=lambda entry: entry.name in spared)
@@ -53,11 +57,11 @@ def trim(out: Path, limit: int | None, spared: Collection[str]) -> None:
                 _remove_our_files(entry)
 
 
-def _withheld_before(out: Path, record: RunRecord) -> Path | None:
+def _withheld_before(out: Path, record: BaseRecord) -> Path | None:
     """An input that stays broken for a month is kept once."""
     for entry in filter(is_withheld, entries(out)):
         with suppress(InputError):
-            if RunRecord.read(entry).files == record.files:
+            if read_record(entry).files == record.files:
                 return entry
     return None
 
@@ -65,7 +69,7 @@ def _withheld_before(out: Path, record: RunRecord) -> Path | None:
 def _remove_our_files(entry: Path) -> None:
     """What the user has saved or edited there stays."""
     with suppress(InputError, OSError):
-        ours = RunRecord.read(entry).intact_files().values()
+        ours = read_record(entry).intact_files().values()
         for path in (*ours, entry / KEPT.parent, entry / RECORD_FILE):
             remove(path)
         entry.rmdir()

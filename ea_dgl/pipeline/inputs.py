@@ -12,12 +12,11 @@ from ea_dgl.cache.recipe import Recipe, leaves
 from ea_dgl.cache.store import Store
 from ea_dgl.common.digests import digest_file
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.input_files import InputFile, InputFiles
 from ea_dgl.formats.parts import local_parts
-from ea_dgl.pipeline.job import Job
+from ea_dgl.pipeline.base_job import BaseJob
 from ea_dgl.pipeline.naming import input_name
 from ea_dgl.pipeline.places import Given
-from ea_dgl.pipeline.sources import Sources
 
 _STAGE = "inputs"
 # A level down, so that a file may have the manifest's name.
@@ -42,7 +41,7 @@ class KeptInput(BaseModel):
             return next((copy.folder / _COPIES).iterdir())
         raise InputError(
             "changed or gone since that run, and the cache has no copy of it. "
-            "Use `ea-dgl align` on the files as they are now.",
+            "Run the job on the files as they are now.",
             original if isinstance(original, Path) else input_name(original),
         )
 
@@ -61,11 +60,14 @@ def is_copy(path: Path) -> bool:
     return path.match(f"{_STAGE}/*/{_COPIES}/*")
 
 
-def keep_inputs(job: Job, sources: Sources, store: Store) -> dict[str, KeptInput]:
+def keep_inputs(
+    job: BaseJob, read: Mapping[str, InputFiles], store: Store, in_folder: Sequence[object] = ()
+) -> dict[str, KeptInput]:
+    """`read` has the files by role, but for those `in_folder` of a benchmark."""
     kept = {}
     for option, given in job.inputs().items():
-        own = sources.files.get(option)
-        files = _by_name(given, own or [sources.graphs, sources.links])
+        own = read.get(option)
+        files = _by_name(given, own or in_folder)
         manifest = store.obtain(Recipe(_STAGE, f"{__name__}:copy", {"files": files}))[0].manifest
         digests = {name: manifest.files[f"{_COPIES}/{name}"] for name in files}
         kept[option] = KeptInput(key=manifest.key, files=digests, has_parts=bool(own))

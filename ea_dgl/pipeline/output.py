@@ -5,19 +5,25 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.kept import KEPT_NAMES, drop_other_artifacts, keep_artifacts
-from ea_dgl.pipeline.record import RECORD_FILE, RunRecord
+from ea_dgl.pipeline.record import RECORD_FILE, BaseRecord, ResolveRecord, read_record
 from ea_dgl.results.publish.folder import OutputFolder
 
+OwnRecord = TypeVar("OwnRecord", bound=BaseRecord)
+
 ALL_LINKS = "all_links.csv"
+CLUSTERS = "clusters.csv"
 
 _PUBLISHED = {
     "model": ["exports/*"],
     "alignment": ["all_links.*", "matches.*", "candidates.*", "review.csv"],
+    "clusters": ["*"],
+    "review": ["*"],
+    "records": ["*"],
     "metrics": ["metrics.json"],
     "report": ["*"],
 }
@@ -33,15 +39,15 @@ def check_output_folder(out: Path) -> None:
 
 
 @dataclass(frozen=True)
-class Output:
+class Output(Generic[OwnRecord]):
     """A run's files, by their names in the output folder, and the record that lists them."""
 
-    record: RunRecord
+    record: OwnRecord
     paths: Mapping[str, Path]
     artifacts: Mapping[str, Artifact]
 
     @classmethod
-    def of(cls, record: RunRecord, artifacts: Mapping[str, Artifact]) -> Self:
+    def of(cls, record: OwnRecord, artifacts: Mapping[str, Artifact]) -> Self:
         paths, digests = {}, {}
         for name in _PUBLISHED.keys() & artifacts.keys():
             for file, digest in artifacts[name].manifest.files.items():
@@ -53,13 +59,14 @@ class Output:
         )
 
     @classmethod
-    def stored(cls, record: RunRecord) -> Self:
+    def stored(cls, record: OwnRecord) -> Self:
         """The result in the folder that `record` was read from, as its run wrote it.
 
         A file that was edited or deleted comes from its artifact, if that is still there.
         """
         artifacts = {}
-        for name in (*KEPT_NAMES, *_PUBLISHED.keys() - KEPT_NAMES):
+        is_all_kept = isinstance(record, ResolveRecord)
+        for name in record.summaries if is_all_kept else {*KEPT_NAMES, *_PUBLISHED}:
             with suppress(InputError):
                 artifacts[name] = record.artifact(name)
         paths = {**cls.of(record, artifacts).paths, **record.intact_files()}
@@ -72,7 +79,7 @@ class Output:
     def publish(self, folder: OutputFolder) -> None:
         earlier: dict[str, str | None] = {}
         with suppress(InputError):
-            earlier = {**RunRecord.read(folder.path).files, RECORD_FILE: None}
+            earlier = {**read_record(folder.path).files, RECORD_FILE: None}
         keep_artifacts(folder.path, self.artifacts)
         folder.replace(self.contents(), earlier, inputs=self.record.job.paths())
         drop_other_artifacts(folder.path, self.artifacts)

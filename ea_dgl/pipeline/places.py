@@ -78,6 +78,11 @@ def places(given: Given | None) -> list[Location]:
     return given if isinstance(given, list) else [given] if given else []
 
 
+def real_places(given: Given | None) -> list[Location]:
+    """Equal for two spellings of the same files."""
+    return [own.resolve() if isinstance(own, Path) else own for own in places(given)]
+
+
 def with_paths(given: Given, change: Callable[[Path], Path]) -> Given:
     changed = [change(place) if isinstance(place, Path) else place for place in places(given)]
     return changed if isinstance(given, list) else changed[0]

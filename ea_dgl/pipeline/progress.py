@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
-from ea_dgl.pipeline.job import StageName
-from ea_dgl.pipeline.run import Watcher
+from ea_dgl.pipeline.base_run import Watcher
 
 
 @contextmanager
@@ -15,7 +14,7 @@ def progress_bars(wanted: bool = True) -> Iterator[Watcher]:
     """One bar per stage, on standard error, where that is a terminal or a notebook."""
     console = Console(stderr=True)
     bars = Progress(
-        TextColumn("{task.description:<9}"),
+        TextColumn("{task.description:<10}"),
         BarColumn(),
         TimeElapsedColumn(),
         console=console,
@@ -23,9 +22,9 @@ def progress_bars(wanted: bool = True) -> Iterator[Watcher]:
         refresh_per_second=4,
         disable=not (wanted and (console.is_terminal or console.is_jupyter)),
     )
-    started: dict[StageName, TaskID] = {}
+    started: dict[str, TaskID] = {}
 
-    def watch(stage: StageName, done: int, total: int) -> None:
+    def watch(stage: str, done: int, total: int) -> None:
         if stage not in started:
             for earlier in started.values():
                 bars.update(earlier, completed=1, total=1)

@@ -1,26 +1,36 @@
 """`run.json`: what was asked, what was used and where each artifact lies."""
 
+import json
 import shlex
+from abc import abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import ClassVar, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from ea_dgl.cache.artifact import Artifact, Summary, notices_in
 from ea_dgl.cache.store import Store
 from ea_dgl.common.digests import digest_file
 from ea_dgl.common.errors import InputError
+from ea_dgl.common.settings import SIDES
+from ea_dgl.pipeline.base_job import BaseJob, command_of
 from ea_dgl.pipeline.inputs import KeptInput
-from ea_dgl.pipeline.job import Job, StageName
+from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.kept import KEPT
 from ea_dgl.pipeline.naming import reading_lines
 from ea_dgl.pipeline.plan import Plan
+from ea_dgl.pipeline.resolve_job import ResolveJob
+from ea_dgl.results.resolved import Resolved
 
 RECORD_FILE = "run.json"
 FORMAT_VERSION = 1
 HISTORY = "history"
 """Where an output folder keeps its other results."""
+SOURCE = "source:"
+"""With a source's name after it, the name of its ingested tables."""
 
 
 class StageRecord(BaseModel):
@@ -43,27 +53,66 @@ class Comparison(BaseModel):
     def lost(self) -> int:
         return self.vanished - self.overruled
 
+    def describe(self) -> str:
+        return (
+            f"{self.appeared:,} links appeared and {self.vanished:,} vanished, "
+            f"against the last result's {self.earlier_links:,}."
+        )
 
-class RunRecord(BaseModel):
+
+class ClusterComparison(Comparison):
+    """A cluster of n entities counts as n - 1 links."""
+
+    merged: int
+    """The earlier clusters that are now part of others."""
+    split: int
+
+    def describe(self) -> str:
+        return f"{super().describe()} Clusters merged: {self.merged:,}. Split: {self.split:,}."
+
+
+class BaseRecord(BaseModel):
+    saved_answers: ClassVar[str]
+    """The file in which its output folder keeps the answers."""
+    review_artifact: ClassVar[str]
+
     format_version: int = FORMAT_VERSION
     started: datetime
     seconds: float
-    job: Job
+    job: BaseJob
     plan: Plan
     versions: dict[str, str]
-    stages: dict[StageName, StageRecord]
+    stages: dict[str, StageRecord]
     summaries: dict[str, Summary]
     """What each stage said of its output, by artifact name."""
     files: dict[str, str] = {}
     """The SHA-256 of each other file in the output folder."""
     inputs: dict[str, KeptInput] = {}
-    """By option name."""
+    """By role."""
     changes: Comparison | None = None
     """Against the result that this one replaced."""
     kept: dict[str, str] = Field({}, exclude=True)
     """The new names of the user's files that publishing found in its way. It is not stored."""
     folder: Path | None = Field(None, exclude=True)
     """Where this record was read or published. It is not stored either."""
+
+    @property
+    @abstractmethod
+    def graphs(self) -> dict[str, str]:
+        """The names of the ingested artifacts, by role."""
+
+    @property
+    @abstractmethod
+    def seed_count(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def gold_count(self) -> int:
+        """In links."""
+
+    @property
+    @abstractmethod
+    def link_count(self) -> int: ...
 
     @property
     def notices(self) -> list[str]:
@@ -111,13 +160,87 @@ class RunRecord(BaseModel):
         raise InputError(f"This run's '{name}' is no longer in the cache. Run the job again.")
 
     @classmethod
-    def read(cls, out: Path) -> "RunRecord":
-        path = out / RECORD_FILE
-        try:
-            record = cls.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError):
-            raise InputError(f"no {RECORD_FILE} that this release can read.", out) from None
-        if record.format_version > FORMAT_VERSION:
-            raise InputError("written by a newer release. Upgrade ea-dgl.", path)
-        record.folder = out.absolute()
+    def read(cls, out: Path) -> Self:
+        """Refuses the result of another command."""
+        record = read_record(out)
+        if not isinstance(record, cls):
+            problem = f"this is a result of `ea-dgl {record.job.command}`, which does not fit here."
+            raise InputError(problem, out)
         return record
+
+
+class RunRecord(BaseRecord):
+    """That of `align`."""
+
+    saved_answers: ClassVar[str] = "saved_answers.csv"
+    review_artifact: ClassVar[str] = "alignment"
+
+    job: Job
+
+    @property
+    def graphs(self) -> dict[str, str]:
+        return {side: side for side in SIDES}
+
+    @property
+    def seed_count(self) -> int:
+        training, validation = (self.summaries[part] for part in ("training", "validation"))
+        return int(training["links"] - training["confirmed"] + validation["links"])
+
+    @property
+    def gold_count(self) -> int:
+        return int(self.summaries.get("test", {}).get("links", 0))
+
+    @property
+    def link_count(self) -> int:
+        return int(self.summaries["alignment"]["matches"])
+
+
+class ResolveRecord(BaseRecord):
+    saved_answers: ClassVar[str] = "saved_cluster_answers.csv"
+    review_artifact: ClassVar[str] = "review"
+
+    job: ResolveJob
+    changes: ClusterComparison | None = None
+
+    @property
+    def graphs(self) -> dict[str, str]:
+        return {name: SOURCE + name for name in self.job.sources}
+
+    @property
+    def seed_count(self) -> int:
+        return int(self.summaries["known"]["seeds"])
+
+    @property
+    def gold_count(self) -> int:
+        return int(self.summaries.get("gold", {}).get("links", 0))
+
+    @property
+    def link_count(self) -> int:
+        return int(self.summaries["clusters"]["entities"] - self.summaries["clusters"]["clusters"])
+
+    def resolved(self) -> Resolved:
+        sources = {name: self.artifact(own).folder for name, own in self.graphs.items()}
+        others = (self.artifact(name).folder for name in ("known", "linkage", "clusters"))
+        return Resolved(sources, *others)
+
+    def kept_sources(self) -> dict[str, Artifact]:
+        """Those whose ingested tables are still there."""
+        found = {}
+        for name, own in self.graphs.items():
+            with suppress(InputError):
+                found[name] = self.artifact(own)
+        return found
+
+
+def read_record(out: Path) -> RunRecord | ResolveRecord:
+    path = out / RECORD_FILE
+    try:
+        text = path.read_bytes()
+        is_resolve = command_of(json.loads(text)["job"]) == ResolveJob.command
+        record = (ResolveRecord if is_resolve else RunRecord).model_validate_json(text)
+    except (OSError, ValueError, LookupError, TypeError):
+        raise InputError(f"no {RECORD_FILE} that this release can read.", out) from None
+    if record.format_version > FORMAT_VERSION:
+        raise InputError("written by a newer release. Upgrade ea-dgl.", path)
+    record.folder = out.absolute()
+    return record

@@ -4,24 +4,23 @@ if it fails the gate, and never without keeping the one that it replaces."""
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, Generic
 
 from ea_dgl.common.digests import digest_folder
 from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline import history
+from ea_dgl.pipeline.comparison import CHANGES, compare
 from ea_dgl.pipeline.disk import writing_to
 from ea_dgl.pipeline.gate import objections
-from ea_dgl.pipeline.kept import KEPT_NAMES
-from ea_dgl.pipeline.output import Output
-from ea_dgl.pipeline.record import RECORD_FILE, Comparison, RunRecord
+from ea_dgl.pipeline.output import Output, OwnRecord
+from ea_dgl.pipeline.record import RECORD_FILE, BaseRecord, Comparison, read_record
 from ea_dgl.pipeline.rules import DEFAULT_MAX_LOSS, Rules
 from ea_dgl.results.publish.folder import OutputFolder
 
-_CHANGES = ("changes.csv", "changes.parquet")
-
 
 @dataclass(frozen=True)
-class Release:
-    record: RunRecord
+class Release(Generic[OwnRecord]):
+    record: OwnRecord
     kept_in: Path
     """Its folder in the history, if it has one, or else the output folder."""
     unchanged: bool = False
@@ -29,7 +28,9 @@ class Release:
     """Why it was not published."""
 
 
-def release(output: Output, out: Path, scheduled_loss: float | None = None) -> Release:
+def release(
+    output: Output[OwnRecord], out: Path, scheduled_loss: float | None = None
+) -> Release[OwnRecord]:
     """A scheduled run gives its limit, which then binds every run in this folder.
 
     It also puts each result in the history at once, and leaves an unchanged one untouched.
@@ -67,7 +68,7 @@ def release(output: Output, out: Path, scheduled_loss: float | None = None) -> R
         return Release(output.record, entry, refusal=refusal)
 
 
-def published(outcome: Release) -> RunRecord:
+def published(outcome: Release[OwnRecord]) -> OwnRecord:
     if outcome.refusal:
         raise InputError(outcome.refusal)
     return outcome.record
@@ -84,9 +85,9 @@ def _updated_rules(folder: OutputFolder, max_loss: float | None, keep_results: i
     return rules
 
 
-def _last_published(out: Path, *, is_guarded: bool) -> RunRecord | None:
+def _last_published(out: Path, *, is_guarded: bool) -> BaseRecord | None:
     try:
-        return RunRecord.read(out)
+        return read_record(out)
     except InputError:
         # Taking a damaged record for none would switch the gate off.
         if is_guarded and (out / RECORD_FILE).exists():
@@ -94,47 +95,44 @@ def _last_published(out: Path, *, is_guarded: bool) -> RunRecord | None:
         return None
 
 
-def _same_result(one: RunRecord, other: RunRecord) -> bool:
-    def comparable(record: RunRecord) -> object:
-        files = {name: sha for name, sha in record.files.items() if name not in _CHANGES}
-        return files, record.plan, record.job.threshold
+def _same_result(one: BaseRecord, other: BaseRecord) -> bool:
+    def comparable(record: BaseRecord) -> object:
+        files = {name: sha for name, sha in record.files.items() if name not in CHANGES}
+        return files, record.plan, getattr(record.job, "threshold", None)
 
     return comparable(one) == comparable(other)
 
 
-def _with_the_changes_of(last: RunRecord, output: Output) -> Output:
-    paths = last.intact_files(_CHANGES)
+def _with_the_changes_of(last: BaseRecord, output: Output[OwnRecord]) -> Output[OwnRecord]:
+    paths = last.intact_files(CHANGES)
     return _with_changes(output, last.changes, paths, {name: last.files[name] for name in paths})
 
 
-def _compared(output: Output, earlier: Output, entry: Path, scratch: Path) -> Output:
-    from ea_dgl.results.publish.changes import write_changes
-
-    before = earlier.paths.get("matches.parquet")
-    # Only a result of an earlier release can lack its artifacts.
-    if before is None or not output.artifacts.keys() >= set(KEPT_NAMES):
-        return output
-    counts = write_changes(before.parent, output.artifacts, scratch)
-    links = earlier.record.summaries["alignment"]["matches"]
-    changes = Comparison(earlier=entry.name, earlier_links=links, **counts)
-    paths = {name: scratch / name for name in _CHANGES}
-    return _with_changes(output, changes, paths, digest_folder(scratch))
+def _compared(
+    output: Output[OwnRecord], earlier: Output[Any], entry: Path, scratch: Path
+) -> Output[OwnRecord]:
+    changes = compare(earlier, entry.name, output, scratch)
+    digests = digest_folder(scratch)
+    return _with_changes(output, changes, {name: scratch / name for name in digests}, digests)
 
 
 def _with_changes(
-    output: Output, changes: Comparison | None, paths: dict[str, Path], digests: dict[str, str]
-) -> Output:
+    output: Output[OwnRecord],
+    changes: Comparison | None,
+    paths: dict[str, Path],
+    digests: dict[str, str],
+) -> Output[OwnRecord]:
     files = output.record.files | digests
     record = output.record.model_copy(update={"files": files, "changes": changes})
     return replace(output, record=record, paths={**output.paths, **paths})
 
 
-def _refusal(last: RunRecord, new: RunRecord, max_loss: float | None) -> str | None:
+def _refusal(last: BaseRecord, new: BaseRecord, max_loss: float | None) -> str | None:
     limit = DEFAULT_MAX_LOSS if max_loss is None else max_loss
     found = objections(last, new, limit, strict=max_loss is not None)
     return f"Not published: {'; '.join(found)}. max_loss allows {limit:.1%}." if found else None
 
 
-def _trim(out: Path, rules: Rules, entry: Path, record: RunRecord) -> None:
+def _trim(out: Path, rules: Rules, entry: Path, record: BaseRecord) -> None:
     spared = {entry.name, record.changes.earlier if record.changes else ""}
     history.trim(out, rules.keep_results, spared)

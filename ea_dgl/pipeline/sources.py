@@ -8,10 +8,11 @@ from ea_dgl.common.settings import SIDES, Side
 from ea_dgl.formats.graph_files import BenchmarkFiles, GraphFiles
 from ea_dgl.formats.input_files import InputFile, InputFiles, ReadOptions
 from ea_dgl.formats.link_files import BenchmarkLinks, LinkFiles
+from ea_dgl.pipeline.base_job import BaseJob
 from ea_dgl.pipeline.fetch import input_files
 from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.naming import input_name
-from ea_dgl.pipeline.places import Given, places
+from ea_dgl.pipeline.places import Given, places, real_places
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,7 @@ def find_sources(job: Job, scratch: Path | None = None) -> Sources:
         raise InputError("--fold picks a split of a benchmark folder, but two graphs were given.")
     _check_options(job)
     folder = _Folder.at(job.left) if is_benchmark else None
-    files = {
-        option: input_files(option, places(given), getattr(job.read, option), scratch)
-        for option, given in job.inputs().items()
-        if not (folder and option == "left")
-    }
+    files = find_files(job, scratch, but="left" if folder else None)
     types = tuple(sorted(set(job.types)))
     graphs = {
         side: folder.graph(side, attributes, types)
@@ -47,6 +44,17 @@ def find_sources(job: Job, scratch: Path | None = None) -> Sources:
     return Sources(graphs, LinkFiles(**links, benchmark=benchmark), files)
 
 
+def find_files(
+    job: BaseJob, scratch: Path | None = None, but: str | None = None
+) -> dict[str, InputFiles]:
+    """By role."""
+    return {
+        role: input_files(role, places(given), job.read_options(role), scratch)
+        for role, given in job.inputs().items()
+        if role != but
+    }
+
+
 def _check_options(job: Job) -> None:
     for option, options in job.read:
         if options != ReadOptions() and (
@@ -56,16 +64,13 @@ def _check_options(job: Job) -> None:
 
     def source(side: Side) -> object:
         given = (getattr(job, option) for option in (side, f"{side}_attributes"))
-        real = [
-            [own.resolve() if isinstance(own, Path) else own for own in places(g)] for g in given
-        ]
-        return real, getattr(job.read, side)
+        return list(map(real_places, given)), getattr(job.read, side)
 
     if source("left") == source("right"):
         raise InputError(
             f"Both sides are {input_name(job.left)}, so each record would be linked to itself. "
-            "Finding duplicates within one source is the job of `resolve`, which this release "
-            "does not have yet. If it holds two sources, pick one for each side with "
+            "To find the duplicates within one source, give it once to `ea-dgl resolve`. "
+            "If it holds two sources, pick one for each side with "
             "--read left.sheet=NAME or --read left.only=TABLE."
         )
 

@@ -55,11 +55,12 @@ def named(answers: pl.DataFrame, entities: Entities) -> pl.DataFrame:
     return answers.select(ANSWER).with_columns(**names)
 
 
-def fit(answers: pl.DataFrame, entities: Entities) -> pl.Series:
+def fit(answers: pl.DataFrame, entities: Entities, *, duplicates: bool = False) -> pl.Series:
     """Whether both entities of each answer are in the graphs, and are still the same things.
 
     One new name is a renaming. Two are other graphs that use the same ids. A name that has passed
-    to another entity is a table whose rows were numbered anew.
+    to another entity is a table whose rows were numbered anew. Among `duplicates`, a copy may
+    well keep a misspelt name that was mended.
     """
     is_there, is_renamed, has_moved = [], [], []
     for side, table in entities.items():
@@ -69,7 +70,8 @@ def fit(answers: pl.DataFrame, entities: Entities) -> pl.Series:
         unlike = map(_are_unlike, then.filter(differs), now["name"].filter(differs))
         is_there.append(now["id"].is_not_null())
         is_renamed.append(differs.clone().scatter(differs.arg_true(), list(unlike)))
-        has_moved.append(differs & then.is_in(others.implode()).fill_null(False))
+        suspect = is_renamed[-1] if duplicates else differs
+        has_moved.append(suspect & then.is_in(others.implode()).fill_null(False))
     is_another = (is_renamed[0] & is_renamed[1]) | has_moved[0] | has_moved[1]
     return is_there[0] & is_there[1] & ~is_another
 

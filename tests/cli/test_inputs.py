@@ -93,7 +93,7 @@ def test_read_options_add_to_those_of_a_run_file(tmp_path):
         ("read: {left: {encoding: nope}}", "no such encoding"),
         ("right: b\nread: {seeds: {header: true}}", "options for `seeds`, but no such file"),
         ("seeds: s\nseeds: t", "line 3: .*`seeds` is given twice"),
-        ("right: ./a", "within one source is the job of `resolve`"),
+        ("right: ./a", "give it once to `ea-dgl resolve`"),
     ],
 )
 def test_bad_options(tmp_path, text, message):

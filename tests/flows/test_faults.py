@@ -26,11 +26,11 @@ def attempts(monkeypatch):
     perform, counts = Run.perform, Counter()
     counts.faults = []
 
-    def faulty(run, stage, progress):
+    def faulty(run, stage, progress, **more):
         counts[stage] += 1
         if stage == "graph" and counts.faults:
             raise counts.faults.pop()
-        return perform(run, stage, progress)
+        return perform(run, stage, progress, **more)
 
     monkeypatch.setattr(Run, "perform", faulty)
     monkeypatch.setattr(stages, "RETRY_DELAYS", [0.01] * 3)
@@ -49,7 +49,7 @@ def test_torch_out_of_memory_is_retried_once_its_tensors_are_freed(server, optio
 
     perform, tensors = Run.perform, []
 
-    def greedy(run, stage, progress):
+    def greedy(run, stage, progress, **more):
         assert all(tensor() is None for tensor in tensors)
         if stage == "train" and len(tensors) < 2:
             held = torch.ones(3)
@@ -57,7 +57,7 @@ def test_torch_out_of_memory_is_retried_once_its_tensors_are_freed(server, optio
             if len(tensors) == 1:
                 torch.empty(2**60, dtype=torch.uint8)
             raise torch.cuda.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB.")
-        return perform(run, stage, progress)
+        return perform(run, stage, progress, **more)
 
     monkeypatch.setattr(Run, "perform", greedy)
     monkeypatch.setattr(stages, "RETRY_DELAYS", [0.01] * 3)

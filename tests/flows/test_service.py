@@ -32,7 +32,9 @@ FLOWS = ("align", "nightly", "rerun", "benchmark")
 
 def test_serve_brings_each_flow_to_both_queues(server):
     queues = {one.name: one.work_queue_name for one in server.read_deployments()}
-    assert queues == dict.fromkeys(FLOWS, "default") | {f"{name}-gpu": "gpu" for name in FLOWS}
+    assert queues == dict.fromkeys([*FLOWS, "resolve"], "default") | {
+        f"{name}-gpu": "gpu" for name in FLOWS
+    }
     assert server.read_work_queue_by_name("gpu", "ea-dgl").concurrency_limit == 1
     described = {one.name: one.description for one in server.read_deployments()}
     for name in FLOWS:

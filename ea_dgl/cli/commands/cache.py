@@ -13,7 +13,7 @@ app.add_typer(group)
 
 
 def _root(given: Path | None) -> Path:
-    from ea_dgl.pipeline.job import default_cache
+    from ea_dgl.pipeline.base_job import default_cache
 
     return given.expanduser().absolute() if given else default_cache()
 
@@ -61,7 +61,7 @@ def prune(
     from ea_dgl.cache.inventory import markers
     from ea_dgl.cli.cache_listing import print_entries
     from ea_dgl.common.errors import InputError, unknown_name
-    from ea_dgl.pipeline.job import STAGE_NAMES
+    from ea_dgl.pipeline.resolve_job import ALL_STAGES
 
     root = _root(cache or context.obj)
     limit = None if max_size is None else pruning.parse_size(max_size)
@@ -69,7 +69,7 @@ def prune(
     if everything and selected:
         raise InputError("Give either --all, or --max-size and --unused-days.")
     stages = [stage.lower() for stage in stages or []]
-    known = {*STAGE_NAMES, *(marker.parent.name for marker in markers(root))}
+    known = {*ALL_STAGES, *(marker.parent.name for marker in markers(root))}
     for stage in sorted(set(stages) - known):
         raise unknown_name("stage", stage, known)
     if everything or (stages and not selected):

@@ -6,7 +6,15 @@ from uuid import UUID
 
 from typer import Argument, Option, Typer
 
-from ea_dgl.cli.options import Assignments, KeepResults, MaxLoss, parse_assignments
+from ea_dgl.cli.options import (
+    Assignments,
+    Duplicates,
+    KeepResults,
+    MaxLoss,
+    Prefer,
+    parse_assignments,
+    parse_duplicates,
+)
 from ea_dgl.common.errors import InputError
 
 app = Typer()
@@ -19,7 +27,11 @@ def _as_before(metavar: str, help_text: str) -> object:
 @app.command()
 def rerun(
     stage: Annotated[
-        str, Argument(help="ingest, split, graph, features, train, align, evaluate or report.")
+        str,
+        Argument(
+            help="ingest, split, graph, features, train, align, evaluate or report. A run of "
+            "`resolve` has duplicates, pairs and cluster between split and evaluate."
+        ),
     ],
     run: Annotated[
         Path, Argument(help="The earlier run: its output folder, or its id in Prefect.")
@@ -29,6 +41,8 @@ def rerun(
     decoder: Annotated[str | None, _as_before("NAME", "Turns scores into links.")] = None,
     threshold: Annotated[float | None, _as_before("P", "The least score of a match.")] = None,
     device: Annotated[str | None, _as_before("auto|cpu|cuda", "Where to train.")] = None,
+    duplicates: Duplicates = None,
+    prefer: Prefer = None,
     max_loss: MaxLoss = None,
     keep_results: KeepResults = None,
     cache: Annotated[Path | None, _as_before("DIR", "The cache folder.")] = None,
@@ -44,6 +58,8 @@ def rerun(
         "decoder": decoder,
         "threshold": threshold,
         "device": device,
+        "duplicates": parse_duplicates(duplicates),
+        "prefer": prefer,
         "max_loss": max_loss,
         "keep_results": keep_results,
         "cache": cache,

@@ -43,7 +43,7 @@ def serve(
     """Start Prefect: a server, its UI, our deployments and a worker."""
     from platformdirs import user_data_path
 
-    from ea_dgl.pipeline.job import default_cache
+    from ea_dgl.pipeline.base_job import default_cache
 
     home = (home or user_data_path("ea-dgl") / "prefect").expanduser().absolute()
     os.environ["EA_DGL_CACHE"] = str((cache or default_cache()).expanduser().absolute())

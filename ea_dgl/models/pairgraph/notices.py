@@ -19,6 +19,6 @@ def notices_of(search: Search, outcome: Outcome, doubted_seeds: int) -> list[str
         notices.append(
             f"The {side} source seems to hold about {count:,} duplicates, of which only the best "
             f"copy is linked. {how} many_to_one=true to link them all. Merging duplicates within "
-            "a source is the job of `resolve`, which this release does not have yet."
+            "a source is the job of `ea-dgl resolve`."
         )
     return notices

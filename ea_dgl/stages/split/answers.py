@@ -1,5 +1,6 @@
 """Joins new answers with those that the output folder has saved."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -45,16 +46,36 @@ def join_answers(
         new = given_answers(resolver, given, settings)
         if review:
             shown, edited = load_answers(review[0]), resolver.respelled(read_rows(review[1]))
-            # What the file already held is no news, and may have been changed or withdrawn since.
-            new = new.join(shown, on=ANSWER, how="anti")
-            blanked = edited.filter(pl.col("answer").is_null().all().over(SIDES))
-            answers = answers.join(shown.join(blanked, on=SIDES, how="semi"), ANSWER, how="anti")
+            answers, new = with_review_edits(answers, new, shown, edited, SIDES)
         answers = updated(answers, named(new, resolver.entities), many_to_one=settings.many_to_one)
     fits = fit(answers, resolver.entities)
     usable, waiting = named(answers.filter(fits), resolver.entities), answers.filter(~fits)
     # They stay saved: an entity may be missing for one night only.
     resolver.skip(waiting, "saved answers whose ids are gone, or now stand for other things")
+    write_answers(usable, waiting, SIDES, work.folder)
+    return {"answers": len(usable)} | resolver.account
+
+
+def with_review_edits(
+    saved: pl.DataFrame,
+    given: pl.DataFrame,
+    published: pl.DataFrame,
+    edited: pl.DataFrame,
+    pair: Sequence[str],
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The saved answers but those blanked in the review file, and the given ones that are news.
+
+    What that file already held may have been changed or withdrawn since.
+    """
+    answer = ["answer", *pair]
+    blanked = edited.filter(pl.col("answer").is_null().all().over(pair))
+    withdrawn = published.join(blanked, on=pair, how="semi")
+    return saved.join(withdrawn, answer, how="anti"), given.join(published, answer, how="anti")
+
+
+def write_answers(
+    usable: pl.DataFrame, waiting: pl.DataFrame, pair: Sequence[str], folder: Path
+) -> None:
     for name, table in (("all.csv", pl.concat([usable, waiting])), ("usable.csv", usable)):
         if len(table):
-            (work.folder / name).write_bytes(answers_csv(table.sort(SIDES)))
-    return {"answers": len(usable)} | resolver.account
+            (folder / name).write_bytes(answers_csv(table.sort(pair)))

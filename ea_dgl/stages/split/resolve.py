@@ -22,12 +22,46 @@ _IN_A_NOTICE = 5
 _IN_A_SUMMARY = 1000
 
 
-@dataclass
-class Resolver:
-    entities: dict[Side, pl.DataFrame]
+@dataclass(kw_only=True)
+class Account:
+    """What a stage has to say of the links that it read."""
+
     notices: list[str] = field(default_factory=list)
     skipped: list[list[str | None]] = field(default_factory=list)
     readings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def account(self) -> Summary:
+        return {"notices": self.notices, "skipped": self.skipped, READINGS: self.readings}
+
+    def skip(self, links: pl.DataFrame, what: str) -> None:
+        """Count and list them. No line is given, since row order must not change a summary."""
+        pairs = [list(pair) for pair in links.select(SIDES).sort(SIDES).head(_IN_A_SUMMARY).rows()]
+        if pairs:
+            shown = "; ".join(" = ".join(filter(None, pair)) for pair in pairs[:_IN_A_NOTICE])
+            more = "; more in run.json" if len(pairs) > _IN_A_NOTICE else ""
+            self.notices.append(f"Skipped {what} ({len(links):,}): {shown}{more}.")
+            self.skipped += pairs
+
+
+def respelled_ids(column: str, known: pl.Series, from_review: bool) -> pl.Expr:
+    """For an unknown id, the known one that differs from it only in how it was saved."""
+
+    def normalised(id_: pl.Expr) -> pl.Expr:
+        bare = escaped_iri(unguarded(id_)).str.normalize("NFC")
+        bare = bare.str.replace(r"^([0-9]+)\.0$", "${1}")
+        # A spreadsheet saves our 007 as 7. Elsewhere, 7 may be an entity that is gone.
+        return bare.str.replace(r"^0+([0-9]+)$", "${1}") if from_review else bare
+
+    given = pl.col(column)
+    ids = known.to_frame("id").with_columns(key=normalised(pl.col("id"))).unique("key", keep="none")
+    found = normalised(given).replace_strict(ids["key"], ids["id"], default=given)
+    return pl.when(given.is_in(known.implode()).fill_null(True)).then(given).otherwise(found)
+
+
+@dataclass
+class Resolver(Account):
+    entities: dict[Side, pl.DataFrame]
     folders: dict[Side, Path] = field(default_factory=dict)
     """Those of the ingested graphs."""
 
@@ -35,10 +69,6 @@ class Resolver:
     def of(cls, left: Artifact, right: Artifact) -> "Resolver":
         folders: dict[Side, Path] = {"left": left.folder, "right": right.folder}
         return cls({side: Entities.read(own) for side, own in folders.items()}, folders=folders)
-
-    @property
-    def account(self) -> Summary:
-        return {"notices": self.notices, "skipped": self.skipped, READINGS: self.readings}
 
     @property
     def ids(self) -> dict[Side, pl.Series]:
@@ -68,7 +98,8 @@ class Resolver:
         return rows.filter("known").drop("known")
 
     def respelled(self, links: pl.DataFrame) -> pl.DataFrame:
-        return links.with_columns(self._respelled(s, "answer" in links.columns) for s in SIDES)
+        from_review = "answer" in links.columns
+        return links.with_columns(respelled_ids(s, ids, from_review) for s, ids in self.ids.items())
 
     def indexes(self, links: pl.DataFrame) -> pl.DataFrame:
         """The links by entity index, sorted."""
@@ -80,15 +111,6 @@ class Resolver:
             pl.col(side).is_in(table.filter(~pl.col("linkable"))["id"].implode()).fill_null(False)
             for side, table in self.entities.items()
         )
-
-    def skip(self, links: pl.DataFrame, what: str) -> None:
-        """Count and list them. No line is given, since row order must not change a summary."""
-        pairs = [list(pair) for pair in links.select(SIDES).sort(SIDES).head(_IN_A_SUMMARY).rows()]
-        if pairs:
-            shown = "; ".join(" = ".join(filter(None, pair)) for pair in pairs[:_IN_A_NOTICE])
-            more = "; more in run.json" if len(pairs) > _IN_A_NOTICE else ""
-            self.notices.append(f"Skipped {what} ({len(links):,}): {shown}{more}.")
-            self.skipped += pairs
 
     def _both_known(self, rows: pl.DataFrame) -> pl.Series:
         left, right = (
@@ -115,23 +137,6 @@ class Resolver:
         )
         found = pl.coalesce(expanded, with_table, id_)
         return pl.when(self._knows(side, side)).then(id_).otherwise(found).alias(side)
-
-    def _respelled(self, side: Side, from_review: bool) -> pl.Expr:
-        """The graph's id that differs from an unknown one only in how it was saved."""
-
-        def normalised(id_: pl.Expr) -> pl.Expr:
-            bare = escaped_iri(unguarded(id_)).str.normalize("NFC")
-            bare = bare.str.replace(r"^([0-9]+)\.0$", "${1}")
-            # A spreadsheet saves our 007 as 7. Elsewhere, 7 may be an entity that is gone.
-            return bare.str.replace(r"^0+([0-9]+)$", "${1}") if from_review else bare
-
-        ids = (
-            self.entities[side]
-            .select("id", key=normalised(pl.col("id")))
-            .unique("key", keep="none")
-        )
-        found = normalised(pl.col(side)).replace_strict(ids["key"], ids["id"], default=pl.col(side))
-        return pl.when(self._knows(side, side)).then(side).otherwise(found)
 
     def _mostly_unknown(
         self, links: pl.DataFrame, unknown: pl.DataFrame, noun: str, path: Path | str

@@ -1,0 +1,1 @@
+"""How clusters keep their ids from one result to the next."""

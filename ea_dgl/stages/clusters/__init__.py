@@ -1,0 +1,1 @@
+"""The stages of `resolve` that follow the matching: ids, questions and metrics."""
