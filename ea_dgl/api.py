@@ -24,6 +24,7 @@ from ea_dgl.results.explain.explanation import Explanation
 if TYPE_CHECKING:
     import dgl
 
+    from ea_dgl.pipeline.matching.matcher import Matcher
     from ea_dgl.results.merge.merged import Merged
 
 
@@ -73,6 +74,26 @@ class Result:
         from ea_dgl.results.merge.merged import merge_pair
 
         return merge_pair(self.record.artifact, prefer)
+
+    def match(
+        self,
+        new: Input,
+        *,
+        attributes: Input | None = None,
+        read: Mapping[str, Any] | None = None,
+        threshold: float | None = None,
+    ) -> pl.DataFrame:
+        """Link new left entities with what this run learned. The result itself stays as it is.
+
+        The arguments and the columns are those of `ea-dgl match`.
+        """
+        return self._matcher.match(new, attributes, read, threshold).with_warnings()
+
+    @cached_property
+    def _matcher(self) -> "Matcher":
+        from ea_dgl.pipeline.matching.matcher import Matcher
+
+        return Matcher(self.record)
 
     @cached_property
     def _explainer(self) -> Explainer:

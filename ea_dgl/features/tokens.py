@@ -41,6 +41,7 @@ def trigrams(texts: pl.Series) -> csr_array:
 def listed_trigrams(texts: pl.Series) -> tuple[csr_array, Ints]:
     """The same, and each column's three letters: shape (trigrams, 3)."""
     starts, codes = ngram_codes(texts, 3, 128)
+    columns: Ints
     if len(codes) < _FEW_CODES:
         distinct, columns = np.unique(codes, return_inverse=True)
     else:

@@ -18,11 +18,18 @@ from ea_dgl.pipeline.device import narrowed
 from ea_dgl.pipeline.job import Job, StageName
 from ea_dgl.pipeline.naming import input_names, reading_lines
 from ea_dgl.pipeline.plan import Plan
+from ea_dgl.pipeline.previous import previous_result
 from ea_dgl.pipeline.sources import Sources
 from ea_dgl.stages.split.settings import SplitSettings
 
 Recipes: TypeAlias = dict[str, Recipe]
 """By the name of the artifact that each makes."""
+
+
+def feature_recipe(kind: str, left: Artifact, right: Artifact, settings: FeatureSettings) -> Recipe:
+    arguments = {"left": left, "right": right, "kind": kind, "settings": settings.for_kind(kind)}
+    function = "ea_dgl.stages.features:build_features"
+    return Recipe("features", function, arguments, (f"ea_dgl.features.{kind}",))
 
 
 @dataclass(frozen=True)
@@ -69,15 +76,8 @@ class Chain:
 
     def features(self) -> Recipes:
         settings = pick(FeatureSettings, self.plan.stage_settings)
-        return {
-            kind: Recipe(
-                "features",
-                "ea_dgl.stages.features:build_features",
-                self._inputs("left", "right") | {"kind": kind, "settings": settings.for_kind(kind)},
-                (f"ea_dgl.features.{kind}",),
-            )
-            for kind in self.plan.features
-        }
+        left, right = self.artifacts["left"], self.artifacts["right"]
+        return {kind: feature_recipe(kind, left, right, settings) for kind in self.plan.features}
 
     def train(self) -> Recipes:
         arguments = self._inputs("left", "right", "graph", "training", "validation") | {
@@ -86,6 +86,8 @@ class Chain:
             "settings": self.plan.model_settings,
             "device": narrowed(self.job.device),
         }
+        if previous := previous_result(self.job, self.plan):
+            arguments["previous"] = previous
         code = (model_module(self.plan.model),)
         return {"model": Recipe("train", "ea_dgl.stages.train.stage:train", arguments, code)}
 

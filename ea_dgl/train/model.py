@@ -14,6 +14,7 @@ from ea_dgl.common.settings import ModelSettings
 from ea_dgl.scoring.match_weights import MatchWeights
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
 from ea_dgl.scoring.scorer import Scorer
+from ea_dgl.train.earlier import Earlier
 from ea_dgl.train.graphs import GraphPair
 
 Need: TypeAlias = Literal["seeds", "names", "attributes"]
@@ -90,3 +91,7 @@ class Model(ABC, Generic[OwnSettings]):
 
     @abstractmethod
     def fit(self, task: Task) -> Trained: ...
+
+    def update(self, task: Task, earlier: Earlier) -> Trained | None:
+        """`fit`, but starting from an earlier result. None if it cannot."""
+        return None

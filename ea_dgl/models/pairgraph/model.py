@@ -8,6 +8,7 @@
    (structure_scorer.py), and belief propagation gives probabilities (beliefs.py).
 3. A last pass allows for duplicates and for conflicts that the data cannot judge (final.py).
 
+warm.py starts from an earlier result instead, and lookup.py scores new entities against one.
 docs/pairgraph.md has the equations. It all runs on the CPU: the time goes into irregular loops,
 not into dense products.
 """
@@ -21,12 +22,16 @@ from ea_dgl.models.pairgraph.correspondences import attribute_table, relation_ta
 from ea_dgl.models.pairgraph.final import Outcome, conclude, pattern_table
 from ea_dgl.models.pairgraph.notices import notices_of
 from ea_dgl.models.pairgraph.problem import Problem
+from ea_dgl.models.pairgraph.reapplied import fits
+from ea_dgl.models.pairgraph.restored import Saved
 from ea_dgl.models.pairgraph.saved import learned_table
 from ea_dgl.models.pairgraph.schedule import align
 from ea_dgl.models.pairgraph.search import Search
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
+from ea_dgl.models.pairgraph.warm import WarmSearch
 from ea_dgl.models.pairgraph.workers import workers
 from ea_dgl.scoring.table import ScoreTable
+from ea_dgl.train.earlier import Earlier
 from ea_dgl.train.model import Model, Task, Trained
 
 
@@ -52,17 +57,30 @@ class PairGraph(Model[PairGraphSettings]):
             search = Search(task, Problem(task, self.settings), pool)
             suspects = align(task, search)
             outcome = conclude(task, search)
-        exports = _exports(task, search, outcome) | {"suspect_seeds": suspects}
-        notices = notices_of(search, outcome, len(suspects["score"]))
-        summary = {"device": "cpu", "notices": notices}
-        return Trained(
-            ScoreTable(outcome.scores), search.history, exports, summary, outcome.weights
-        )
+        return _trained(task, search, outcome, suspects)
+
+    def update(self, task: Task, earlier: Earlier) -> Trained | None:
+        with workers() as pool:
+            problem = Problem(task, self.settings)
+            if not fits(Saved(earlier.learned), problem):
+                return None
+            search = WarmSearch(task, earlier, problem, pool)
+            suspects = search.run()
+            outcome = conclude(task, search, search.standing())
+        trained = _trained(task, search, outcome, suspects)
+        trained.summary["rescored"] = int(search.rescored.sum())
+        return trained
+
+
+def _trained(task: Task, search: Search, outcome: Outcome, suspects: Arrays) -> Trained:
+    exports = _exports(task, search, outcome) | {"suspect_seeds": suspects}
+    summary = {"device": "cpu", "notices": notices_of(search, outcome, len(suspects["score"]))}
+    return Trained(ScoreTable(outcome.scores), search.history, exports, summary, outcome.weights)
 
 
 def _exports(task: Task, search: Search, outcome: Outcome) -> dict[str, Arrays]:
     problem, learned = search.problem, search.learned
-    exports = {"learned": learned_table(problem, learned, task.features["cells"])}
+    exports = {"learned": learned_table(search, outcome, task.features["cells"])}
     if problem.structure and learned.relations:
         exports["relations"] = relation_table(problem.structure, learned.relations)
     if problem.values:

@@ -16,6 +16,8 @@ class Round(NamedTuple):
     """Find new candidates even for entities that are all but sure of their partner."""
     relearn: bool = True
     """Count the relations' correspondence again, and train the type embeddings."""
+    retype: bool = True
+    """If false, the type embeddings stay as they are in any case."""
     new_dictionary: bool = False
     new_overlap: bool = False
     """Estimate the overlap again."""

@@ -1,6 +1,7 @@
 """All that was learned, as one table in the user's own ids and words: `learned.parquet`.
 
 No row refers to an entity or to a row number, so it means the same for other files of that kind.
+restored.py reads it back.
 """
 
 from typing import Any
@@ -10,10 +11,11 @@ from numpy.typing import ArrayLike
 
 from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.common.settings import SIDES
-from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE, IRI, NAME
+from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE
 from ea_dgl.models.pairgraph.correspondences import relation_table
-from ea_dgl.models.pairgraph.learned import Learned
-from ea_dgl.models.pairgraph.problem import Problem
+from ea_dgl.models.pairgraph.final import Outcome
+from ea_dgl.models.pairgraph.restored import END_WORDS
+from ea_dgl.models.pairgraph.search import Search
 from ea_dgl.models.pairgraph.value_scorer import CELL_TERMS, RECORD_TERMS
 from ea_dgl.models.pairgraph.values import CELL_CONTEXT, RECORD_CONTEXT, Values
 
@@ -21,15 +23,16 @@ _IDS = [f"{side}_{kind}" for kind in ("relation", "attribute") for side in SIDES
 _TEXTS = ("part", "name", "detail")
 
 
-def learned_table(problem: Problem, learned: Learned, cells: Arrays) -> Arrays:
-    overlap = learned.overlap
-    parts = [
-        _rows(
-            "prior",
-            [overlap.match_prior, overlap.links, learned.discount],
-            name=["log_odds", "links", "structure_scale"],
-        )
-    ]
+def learned_table(search: Search, outcome: Outcome, cells: Arrays) -> Arrays:
+    problem, learned = search.problem, search.learned
+    numbers = {
+        "log_odds": learned.overlap.match_prior,
+        "links": learned.overlap.links,
+        "structure_scale": learned.discount,
+        "boost": search.beliefs.prior_boost,
+        "right_duplicates": outcome.duplicates.get("right", 0),
+    }
+    parts = [_rows("prior", list(numbers.values()), name=list(numbers))]
     if problem.structure and learned.structure and learned.relations and learned.types:
         columns = np.array(learned.structure.columns)
         linear, bias, into, hidden_bias, out = (
@@ -70,7 +73,9 @@ def learned_table(problem: Problem, learned: Learned, cells: Arrays) -> Arrays:
     if problem.values and learned.values and learned.names:
         values = problem.values
         by_cell, by_record = learned.values.split(learned.values.corrections)
-        slots = np.flatnonzero(values.slot_counts)
+        slots = np.union1d(np.flatnonzero(values.slot_counts), np.arange(len(values.fields.left)))
+        conflicts = np.array([pattern.field for pattern in outcome.patterns], np.int64)
+        shares = np.reshape([pattern.share_right for pattern in outcome.patterns], (-1, 1))
         ends = _slot_attributes(values, slots)
         tokens = {
             "words": np.array(cells["word_texts"].tobytes().decode().split("\n"), object),
@@ -79,6 +84,8 @@ def learned_table(problem: Problem, learned: Learned, cells: Arrays) -> Arrays:
         parts += [
             _rows("cell_weight", by_cell[learned.values.groups[slots]], name=CELL_TERMS, **ends),
             _rows("cell_context", values.cell_context[slots], name=CELL_CONTEXT, **ends),
+            _rows("other_cell_weight", by_cell[-1], name=CELL_TERMS),
+            _rows("pattern", shares, name="share_right", **_slot_attributes(values, conflicts)),
             _rows("record_weight", by_record, name=RECORD_TERMS),
             _rows("record_context", values.record_context, name=RECORD_CONTEXT),
             _rows("word_rarity", cells["word_rarity"], name=tokens["words"]),
@@ -112,8 +119,8 @@ def _direction(inverse: Ints) -> Any:
 def _slot_attributes(values: Values, slots: Ints) -> dict[str, Any]:
     """The name and the IRI are no attributes, so `detail` tells where a slot has them."""
     ends = values.slot_attributes()[slots]
-    words = {IRI: "iri", NAME: "name", -1: "nothing"}
-    detail = [" with ".join(words.get(end, "attribute") for end in row) for row in ends]
+
+    detail = [" with ".join(END_WORDS.get(end, "attribute") for end in row) for row in ends]
     numbers = (ends - FIRST_ATTRIBUTE).clip(-1)
     return {
         "detail": np.array(detail, object).reshape(-1, 1),

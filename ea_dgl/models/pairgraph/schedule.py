@@ -23,7 +23,7 @@ def align(task: Task, search: Search) -> Arrays:
     # The user's answers bind. Seeds may be hidden for a while, or be found wrong.
     seeds = task.seeds[~np.isin(task.seeds[:, 0], task.confirmed[:, 0])]
     hidden = _to_hide(seeds, search)
-    plain = Round(_without(task.seeds, hidden[:, 0]), hidden)
+    plain = Round(without(task.seeds, hidden[:, 0]), hidden)
     names = search.learned.names
     # Links spread along triples, and through a dictionary from one script to another.
     spreads = bool(search.problem.structure or (names and names.cross_scripts))
@@ -37,7 +37,7 @@ def align(task: Task, search: Search) -> Arrays:
     suspects = suspect_seeds(seeds, search.snapshot, search.pool)
 
     # The last rounds use every seed that held up. Without seeds, they have nothing to add.
-    closing = Round(_without(task.seeds, suspects["left_entity:left"]), hidden[:0], relearn=False)
+    closing = Round(without(task.seeds, suspects["left_entity:left"]), hidden[:0], relearn=False)
     for number in range(_CLOSING_ROUNDS if spreads and len(seeds) else 0):
         round_ = closing._replace(everyone=number == 0, relearn=number != 1)
         _run(task, search, round_, _CLOSING_ROUNDS - number)
@@ -116,5 +116,5 @@ def _to_hide(seeds: Ints, search: Search) -> Ints:
     return ordered[: count if search.problem.structure else 0]
 
 
-def _without(links: Ints, left: Ints) -> Ints:
+def without(links: Ints, left: Ints) -> Ints:
     return links[~np.isin(links[:, 0], left)]

@@ -64,7 +64,7 @@ class Search:
         teaching = self.pool.submit(
             teach_structure, snapshot, round_.hidden, round_.from_beliefs, round_.optimistic
         )
-        sure = self._sure_links(round_.given)[: None if round_.relearn else 0]
+        sure = self._sure_links(round_.given)[: None if round_.relearn and round_.retype else 0]
         typing = self.pool.submit(lambda: learned.types and learned.types.taught_by(sure))
         due, boost = self._due(round_), self._prior_boost(round_)
         fresh = self._score(due, round_, boost)
@@ -144,9 +144,13 @@ class Search:
         moved = self._moved + (structure.left.steps @ self._moved if structure else 0)
         return due & (moved > self.problem.settings.least_change)
 
-    def _score(self, due: Bools, round_: Round, boost: float) -> list[ScoredPairs]:
+    def _settled(self, round_: Round) -> Bools:
+        """The entities that get no new candidates."""
         least = _BEYOND_DOUBT if round_.second_look else self.problem.settings.settled
-        settled, damped = self.beliefs.matched_share(least) > 0, len(self.history) > 1
+        return self.beliefs.matched_share(least) > 0
+
+    def _score(self, due: Bools, round_: Round, boost: float) -> list[ScoredPairs]:
+        settled, damped = self._settled(round_), len(self.history) > 1
 
         def search(rows: Ints) -> ScoredPairs:
             scores = score_rows(self.snapshot, rows, settled=False, damped=damped)

@@ -69,9 +69,14 @@ class TypeEmbeddings:
         drawn = links[other._rng.integers(len(links), size=(batches, _BATCH))]
         left, right = other._sides
         _descend(left, right, drawn, self._settings.type_rate, self._settings.type_decay)
-        other.vectors = TypeVectors(
-            *(side.tokens.matrix() @ side.vectors for side in (left, right))
-        )
+        return other.with_token_vectors(other.token_vectors())
+
+    def with_token_vectors(self, vectors: list[Floats]) -> Self:
+        other = copy(self)
+        other._sides = [
+            side._replace(vectors=own) for side, own in zip(self._sides, vectors, strict=True)
+        ]
+        other.vectors = TypeVectors(*(side.tokens.matrix() @ side.vectors for side in other._sides))
         return other
 
     def token_vectors(self) -> list[Floats]:

@@ -1,5 +1,6 @@
 """Runs a model on the graph, the features and the training and validation links."""
 
+import shutil
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from ea_dgl.common.errors import InputError
 from ea_dgl.models.registry import load_model
 from ea_dgl.stages.features import FEATURES_FILE
 from ea_dgl.stages.split.known import KnownLinks
+from ea_dgl.stages.train.start import cold, start_from
 from ea_dgl.stages.train.stored import save_model
 from ea_dgl.train.device import choose_device
 from ea_dgl.train.exports import write_exports
@@ -33,7 +35,14 @@ def train(
     features: Mapping[str, Artifact],
     training: Artifact,
     validation: Artifact,
+    previous: Mapping[str, Artifact] | str | None = None,
 ) -> Summary:
+    """`previous` has an earlier result's artifacts, or says why the one asked for does not fit."""
+    inputs = {"left": left, "right": right, "training": training, "validation": validation}
+    if isinstance(previous, Mapping) and all(
+        own.manifest.files == previous[name].manifest.files for name, own in inputs.items()
+    ):
+        return _same_as(previous["model"], work)
     model_type = load_model(model)
     links = KnownLinks.read(training, validation)
     present: dict[Need, int] = {
@@ -55,9 +64,31 @@ def train(
         checkpoints=work.checkpoints,
         progress=work.progress,
     )
-    trained = model_type(model_type.settings_type.model_validate(settings)).fit(task)
+    aligner = model_type(model_type.settings_type.model_validate(settings))
+    start = None
+    if previous is not None:
+        start = (
+            cold(previous)
+            if isinstance(previous, str)
+            else start_from(previous, [left, right], links)
+        )
+    trained = aligner.update(task, start.earlier) if start and start.earlier else None
+    if start and start.earlier and not trained:
+        start = cold("the graphs have gained or lost all their triples or values")
+    trained = trained or aligner.fit(task)
     save_model(trained.scorer, trained.history, work.folder)
     if trained.match_weights:
         trained.match_weights.save(work.folder)
     write_exports(trained.exports, {"left": left.folder, "right": right.folder}, work.folder)
-    return {"model": model, "device": task.device, **trained.summary}
+    summary = {"model": model, "device": task.device, **trained.summary}
+    if start:
+        summary |= start.summary | {"notices": [start.notice, *summary.get("notices", [])]}
+    return summary
+
+
+def _same_as(model: Artifact, work: Workspace) -> Summary:
+    """Equal bytes keep the later stages cached, and the published result untouched."""
+    for name in model.manifest.files:
+        (work.folder / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(model.folder / name, work.folder / name)
+    return model.summary

@@ -1,0 +1,1 @@
+"""`ea-dgl match`: new entities against a finished run, with no training."""
