@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -20,7 +19,7 @@ from ea_dgl.results.explain.parts import Entity
 from ea_dgl.results.wording import short_id, visible
 
 ITEMS_PER_PROPERTY = 1000
-_LONGEST_VALUE, _LEAST_AGREEMENT, _LEAST_OVERLAP = 20_000, 0.1, 0.3
+_LONGEST_VALUE, _LEAST_OVERLAP = 20_000, 0.3
 _MANY_WORDS = 40
 # Chinese and Japanese have no spaces, so each sign is a word.
 _WORD = re.compile(r"([\u3040-\u30ff\u3400-\u9fff]|[^\s!-/:-@\[-`{-~\u3040-\u30ff\u3400-\u9fff]+)")
@@ -28,6 +27,7 @@ _WORD = re.compile(r"([\u3040-\u30ff\u3400-\u9fff]|[^\s!-/:-@\[-`{-~\u3040-\u30f
 _Json: TypeAlias = dict[str, Any]
 _Key: TypeAlias = tuple[str, str]
 """A property's id, and its sign: = for a value, and an arrow for a neighbour."""
+Correspondences: TypeAlias = dict[tuple[_Key, _Key], float]
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,9 @@ _Record: TypeAlias = dict[_Key, _Property]
 @dataclass(frozen=True)
 class Comparer:
     graphs: dict[Side, GraphTables]
-    links: pl.DataFrame
-    """In the user's ids."""
-    out: Path
+    groups: dict[Side, pl.DataFrame]
+    """The `id` of each linked entity, and a `key` that it shares with its partners."""
+    learned: Correspondences
 
     def compare(self, indexes: dict[Side, int]) -> _Json:
         """The rows of `values` and of `neighbours`. One side may be absent."""
@@ -74,12 +74,11 @@ class Comparer:
         return _by_property(rows.with_columns(key=key).unique(maintain_order=True).collect())
 
     def _neighbours(self, side: Side, index: int) -> _Record:
-        """A neighbour's key is the right end of its link."""
         graph = self.graphs[side]
         rows = graph.neighbours_of(pl.Series([index]))
         rows = rows.with_columns(id=graph.entities["id"].gather(rows["neighbour"]))
-        links = self.links.filter(pl.col(side).is_in(rows["id"].implode()))
-        keys = links.select(id=side, key="right").sort("key").unique("id", keep="first")
+        keys = self.groups[side].filter(pl.col("id").is_in(rows["id"].implode()))
+        keys = keys.cast(pl.String).sort("key").unique("id", keep="first")
         return _by_property(rows.join(keys, on="id", how="left").sort("id"))
 
     def _rows(self, records: dict[Side, _Record]) -> list[_Json]:
@@ -138,7 +137,7 @@ class Comparer:
 
         def likeness(a: _Key, b: _Key) -> float:
             is_namesake = (names[a], a[1]) == (names[b], b[1])
-            return self._learned.get((a, b), 0) + is_namesake + _overlap(left[a], right[b])
+            return self.learned.get((a, b), 0) + is_namesake + _overlap(left[a], right[b])
 
         def is_long(a: _Key, b: _Key) -> bool:
             return len(left[a].words) + len(right[b].words) > _MANY_WORDS
@@ -154,23 +153,18 @@ class Comparer:
             *((None, b) for b in right if b not in partners.values()),
         ]
 
-    @cached_property
-    def _learned(self) -> dict[tuple[_Key, _Key], float]:
-        """The correspondences that the model has published, if any."""
-        found = {}
-        for left, right, score in self._published("attribute", "score"):
-            found[(left, "="), (right, "=")] = score
-        for left, right, inverse, score in self._published("relation", "inverse", "score"):
-            for one, other in (("→", "←"), ("←", "→")):
-                found[(left, one), (right, other if inverse else one)] = score
-        return found
 
-    def _published(self, noun: str, *more: str) -> Iterable[tuple[Any, ...]]:
-        path, columns = self.out / f"{noun}s.parquet", [f"left_{noun}", f"right_{noun}", *more]
-        table = pl.read_parquet(path, glob=False) if path.is_file() else pl.DataFrame()
-        if not set(columns) <= set(table.columns):
-            return []
-        return table.filter(pl.col("score") >= _LEAST_AGREEMENT).select(columns).iter_rows()
+def correspondences(
+    attributes: Iterable[tuple[Any, ...]], relations: Iterable[tuple[Any, ...]]
+) -> Correspondences:
+    """From rows of both ids and a score. Those of relations say before it if they are inverse."""
+    found = {}
+    for left, right, score in attributes:
+        found[(left, "="), (right, "=")] = score
+    for left, right, inverse, score in relations:
+        for one, other in (("→", "←"), ("←", "→")):
+            found[(left, one), (right, other if inverse else one)] = score
+    return found
 
 
 def _by_property(rows: pl.DataFrame) -> _Record:

@@ -1,146 +1,129 @@
-"""What the page shows of one published result. Entities go by the user's ids.
+"""What the page needs of a published result. It knows an entity by one text, its page id.
 
 The questions and the records read only small files and the graphs, so that the page opens at once
-on a large run. The evidence needs the model and the ranking, and is asked for afterwards.
+on a large run. The evidence needs the model's weights, and is asked for afterwards.
 """
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import polars as pl
 
-from ea_dgl.common.errors import InputError
-from ea_dgl.common.ids import rows_with_ids
-from ea_dgl.common.settings import OTHER, SIDES, Side
-from ea_dgl.data_contracts import AllLinks
-from ea_dgl.data_contracts.changes import Changes
+from ea_dgl.common.settings import SIDES, Side
 from ea_dgl.formats.spreadsheet import unguarded
 from ea_dgl.pipeline.answers import REVIEW_FILE
 from ea_dgl.pipeline.naming import input_names
-from ea_dgl.pipeline.record import RunRecord
-from ea_dgl.results.all_links import read_all_links
-from ea_dgl.results.explain.decisions import Decisions
-from ea_dgl.results.explain.explainer import Explainer
+from ea_dgl.pipeline.record import BaseRecord
+from ea_dgl.results.explain.cluster_explanation import ClusterExplanation
+from ea_dgl.results.explain.explanation import Explanation
 from ea_dgl.results.explain.parts import Entity, Line
-from ea_dgl.results.wording import fact_parts, score_text, visible
-from ea_dgl.review.comparison import Comparer
-from ea_dgl.review.search import search
+from ea_dgl.results.wording import fact_parts, visible
 
 Json: TypeAlias = dict[str, Any]
 _EVIDENCE_LINES, _CHANGES_SHOWN = 8, 200
 
 
-class ShownResult:
-    def __init__(self, out: Path) -> None:
-        self.record = RunRecord.read(out)
-        self._out = out
-        self._explainer = Explainer(self.record.artifact)
-        self.graphs = self._explainer.run.graphs
+class ShownResult(ABC):
+    """Frames of pairs and of answers have the columns of the command's own files."""
 
-    @property
-    def entities(self) -> dict[Side, pl.DataFrame]:
-        return {side: graph.entities for side, graph in self.graphs.items()}
+    pair: ClassVar[list[str]]
+    """The columns that name two entities."""
+    is_symmetric: ClassVar[bool]
+    """Whether any entity may stand on either side."""
+
+    def __init__(self, record: BaseRecord, out: Path) -> None:
+        self.record, self.out = record, out
 
     @cached_property
     def review_rows(self) -> pl.DataFrame:
         """The review file as the run wrote it, in its order."""
         path = self.record.intact_files([REVIEW_FILE]).get(REVIEW_FILE)
-        path = path or self.record.artifact("alignment").folder / REVIEW_FILE
+        path = path or self.record.artifact(self.record.review_artifact).folder / REVIEW_FILE
         rows = pl.read_csv(path, infer_schema=False, glob=False)
-        return rows.with_columns(unguarded(pl.col(*SIDES, "reason")))
+        return self._one_way(rows.with_columns(unguarded(pl.col(*self.pair, "reason"))))
 
     def overview(self) -> Json:
         names = input_names(self.record.job)
         asked = self.review_rows.filter(pl.col("answer").is_null())
+        sources = [names[role] for role in self.record.graphs if role in names]
         return {
-            "title": visible(" and ".join(names[side] for side in SIDES if side in names), 200),
-            "links": self.record.summaries["alignment"]["matches"],
+            "title": visible((" and " if len(sources) == 2 else ", ").join(sources), 200),
+            "found": self._found(),
+            "symmetric": self.is_symmetric,
             "notices": [visible(notice) for notice in self.record.notices],
-            "questions": self.labelled(asked.select(*SIDES, "reason")),
+            "questions": self.labelled(asked.select(*self.pair, "reason")),
         }
 
     def changes(self) -> Json | None:
         counts = self.record.changes
-        if not (counts and Changes.path(self._out).exists()):
+        if not counts or (rows := self._changed_pairs()) is None:
             return None
-        rows = Changes.read(self._out).filter(
-            pl.int_range(pl.len()).over("change") < _CHANGES_SHOWN
-        )
+        rows = rows.filter(pl.int_range(pl.len()).over("change") < _CHANGES_SHOWN)
         return counts.model_dump() | {
-            "rows": self.labelled(rows.select(*SIDES, "change")),
+            "rows": self.labelled(rows.select(*self.pair, "change")),
             "go_back": self.record.way_back(Path.cwd()),
         }
 
+    @abstractmethod
     def labelled(self, pairs: pl.DataFrame) -> list[Json]:
-        rows = pairs.to_dicts()
-        for side, graph in self.graphs.items():
-            labels = graph.labels(rows_with_ids(graph.entities, pairs[side])["index"])
-            for row, label in zip(rows, labels, strict=True):
-                row[side] = _entity(Entity(row[side], label))
-        return rows
+        """The rows, with each of `left` and `right` as `shown_entity` gives it."""
 
+    @abstractmethod
     def find(self, text: str) -> list[Json]:
-        return [
-            {"side": side} | _entity(self.graphs[side].entity(index))
-            for side, index in search(self.graphs, text)
-        ]
+        """Entities, each with the `side` on which it is shown and the `source` that it is from."""
 
+    @abstractmethod
     def partner(self, side: Side, id_: str) -> str | None:
         """The entity that it is linked to, or else its best candidate."""
-        index = self.index(side, id_)
-        other = self._decisions(side, index).best_partner(side, index)
-        return None if other is None else self.graphs[OTHER[side]].entity(other).id
 
+    @abstractmethod
     def records(self, ids: dict[Side, str]) -> Json:
         """One entity, or two side by side."""
-        indexes = {side: self.index(side, id_) for side, id_ in ids.items()}
-        ends = {side: _entity(self.graphs[side].entity(at)) for side, at in indexes.items()}
-        return {side: ends.get(side) for side in SIDES} | self._comparer.compare(indexes)
 
+    @abstractmethod
     def evidence(self, ids: dict[Side, str]) -> Json:
-        indexes = {side: self.index(side, id_) for side, id_ in ids.items()}
-        if len(indexes) == 1:
-            ((side, index),) = indexes.items()
-            reason = self._decisions(side, index).on_entity(side, index).reason
-            return {"reason": reason, "groups": [], "rivals": []}
-        (pair,) = self._explainer.explain_pairs([(indexes["left"], indexes["right"])])
-        groups = [pair.lines(supporting=way, limit=_EVIDENCE_LINES) for way in (True, False)]
-        rivals = zip(("right", "left"), (pair.left_runner_up, pair.right_runner_up), strict=True)
-        return {
-            "reason": pair.reason,
-            "groups": [{"lines": list(map(_line, lines)), "more": more} for lines, more in groups],
-            "rivals": [
-                {"side": side, "score": score_text(rival.score), "linked": rival.linked}
-                | _entity(rival.entity)
-                for side, rival in rivals
-                if rival
-            ],
-        }
+        """The `reason`, the `groups` of `shown_evidence`, and the `rivals`."""
 
-    def index(self, side: Side, id_: str) -> int:
-        index = self.graphs[side].entities["id"].index_of(id_)
-        if index is None:
-            raise InputError(f"The {side} graph has no entity '{visible(id_, 200)}'.")
-        return index
+    @abstractmethod
+    def answer_row(self, left: str, right: str, answer: bool | None) -> pl.DataFrame:
+        """From page ids. Only a withdrawal may name an entity that is gone."""
 
-    def _decisions(self, side: Side, index: int) -> Decisions:
-        return Decisions(self._explainer.run, {side: [index], OTHER[side]: []})
+    @abstractmethod
+    def saved_answers(self) -> pl.DataFrame: ...
 
-    @cached_property
-    def _comparer(self) -> Comparer:
-        path = AllLinks.path(self._out)
-        has_file = path.name in self.record.files and path.exists()
-        links = (
-            AllLinks.scan(self._out) if has_file else read_all_links(self.record.artifact).lazy()
-        )
-        return Comparer(self.graphs, links.select(SIDES).collect(), self._out)
+    @abstractmethod
+    def fit(self, answers: pl.DataFrame) -> pl.Series:
+        """Whether each answer's entities are still there, and still the same things."""
+
+    @abstractmethod
+    def updated(self, earlier: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:
+        """Both, less the earlier answers that the later ones contradict."""
+
+    @abstractmethod
+    def _found(self) -> str:
+        """What the result holds, in a few words."""
+
+    @abstractmethod
+    def _changed_pairs(self) -> pl.DataFrame | None:
+        """Those whose `change` is that they appeared or vanished."""
+
+    def _one_way(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Each pair as the saved answers would spell it."""
+        return pairs
 
 
-def _entity(entity: Entity) -> Json:
+def shown_entity(entity: Entity) -> Json:
     return {"id": entity.id, "label": entity.label, "shown_id": visible(entity.id)}
+
+
+def shown_evidence(explanation: Explanation | ClusterExplanation) -> list[Json]:
+    """For and against."""
+    groups = (explanation.lines(supporting=way, limit=_EVIDENCE_LINES) for way in (True, False))
+    return [{"lines": list(map(_line, lines)), "more": more} for lines, more in groups]
 
 
 def _line(line: Line) -> Json:
     facts = {side: (fact := getattr(line, side)) and fact_parts(fact) for side in SIDES}
-    return {"weight": f"{line.weight:+.1f}", "finding": line.finding} | facts
+    return {"weight": line.signed_weight, "finding": line.finding} | facts

@@ -1,14 +1,17 @@
 """Finds entities by a part of their name or id, or else of a value."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
 import polars as pl
 
-from ea_dgl.common.settings import Side
 from ea_dgl.results.explain.graph import GraphTables
 
-_FOUND_PER_SIDE, _WORDS, _LETTERS = 15, 10, 300
+Source = TypeVar("Source", bound=str)
+_FOUND_PER_GRAPH, _WORDS, _LETTERS = 15, 10, 300
 
 
-def search(graphs: dict[Side, GraphTables], text: str) -> list[tuple[Side, int]]:
+def search(graphs: Mapping[Source, GraphTables], text: str) -> list[tuple[Source, int]]:
     """Those with every word, in any order and letter case. Exact hits first, then short ones."""
     text = text.strip()
     if not text:
@@ -34,4 +37,4 @@ def _search_graph(graph: GraphTables, text: str) -> pl.DataFrame:
         owners = graph.attributes.filter(holds("value")).select(index=pl.col("entity").unique())
         found = owners.with_columns(place=float("inf"))
     order = ["place", "index"]
-    return found.bottom_k(_FOUND_PER_SIDE, by=order).sort(order)
+    return found.bottom_k(_FOUND_PER_GRAPH, by=order).sort(order)

@@ -8,18 +8,18 @@ from threading import Lock, Thread
 import polars as pl
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.common.settings import SIDES
-from ea_dgl.pipeline.answers import SAVED_ANSWERS
 from ea_dgl.pipeline.history import output_folder_of
-from ea_dgl.pipeline.job import StageName
-from ea_dgl.pipeline.record import RECORD_FILE
-from ea_dgl.results.answers import ANSWER, answers_csv, fit, load_answers, named, updated
+from ea_dgl.pipeline.record import RECORD_FILE, ResolveRecord, read_record
+from ea_dgl.results.answers import answers_csv
 from ea_dgl.results.publish.folder import OutputFolder
+from ea_dgl.review.clusters import ShownClusters
+from ea_dgl.review.links import ShownLinks
 from ea_dgl.review.result import Json, ShownResult
 
 
 @dataclass(frozen=True)
 class _Edit:
+    ids: Json
     pair: pl.DataFrame
     displaced: pl.DataFrame
     """The pair's earlier answer, and those that the new one contradicts."""
@@ -38,37 +38,37 @@ class Session:
         self._edits: list[_Edit] = []
         self._lock, self._reading = Lock(), Lock()
         self._version = self._current_version()
-        self._result = ShownResult(self.out)
+        self._result = _shown(self.out)
 
     @property
     def result(self) -> ShownResult:
         """Whichever stands in the folder now: another run may have published."""
         with self._reading:
             if (version := self._current_version()) != self._version:
-                self._result, self._version = ShownResult(self.out), version
+                shown = _shown(self.out)
+                if type(shown) is not type(self._result):
+                    self._edits.clear()
+                self._result, self._version = shown, version
             return self._result
 
     def answers(self) -> Json:
         """The answers that fit the graphs, and on how many pairs the result lags behind them."""
-        saved, result = load_answers(self.out / SAVED_ANSWERS), self.result
+        result = self.result
+        saved, columns = result.saved_answers(), ["answer", *result.pair]
         shown = result.review_rows.drop_nulls("answer")
-        applied = set(shown.select(pl.col("answer") == "yes", *SIDES).rows())
-        displaced = {row for edit in self._edits for row in edit.displaced[ANSWER].rows()}
-        usable = saved.filter(fit(saved, result.entities))[ANSWER]
+        applied = set(shown.select(pl.col("answer") == "yes", *result.pair).rows())
+        displaced = {row for edit in self._edits for row in edit.displaced[columns].rows()}
+        usable = saved.filter(result.fit(saved))[columns]
         added, withdrawn = set(usable.rows()) - applied, (applied & displaced) - set(usable.rows())
         pending = {tuple(pair) for _, *pair in added | withdrawn}
         return {"answers": result.labelled(usable), "pending": len(pending)}
 
     def answer(self, left: str, right: str, answer: bool | None) -> None:
         """None withdraws the pair's answer."""
-        pair = pl.DataFrame([(answer, left, right)], ANSWER, orient="row")
-        pair = named(pair.cast({"answer": pl.Boolean}), self.result.entities)
-        if answer is not None:
-            # Refuses an unknown id.
-            self.result.index("left", left)
-            self.result.index("right", right)
+        pair = self.result.answer_row(left, right, answer)
         with self._lock:
-            self._edits.append(_Edit(pair, self._save(pair, pair.drop_nulls("answer"))))
+            displaced = self._save(pair, pair.drop_nulls("answer"))
+            self._edits.append(_Edit({"left": left, "right": right}, pair, displaced))
 
     def undo(self) -> Json | None:
         """Takes back the last answer, and gives its pair."""
@@ -76,7 +76,7 @@ class Session:
             if not self._edits:
                 return None
             self._save(self._edits[-1].pair, self._edits[-1].displaced)
-            return self._edits.pop().pair.select(SIDES).row(0, named=True)
+            return self._edits.pop().ids
 
     def apply(self) -> None:
         """Starts the run again with the answers, on the inputs that it had."""
@@ -89,7 +89,7 @@ class Session:
         from ea_dgl.pipeline.rerun import rerun_job
         from ea_dgl.pipeline.run import run_in_process
 
-        def watch(stage: StageName, done: int, total: int) -> None:
+        def watch(stage: str, done: int, total: int) -> None:
             self.progress = {"running": True, "stage": stage, "share": done / max(total, 1)}
 
         try:
@@ -108,19 +108,24 @@ class Session:
 
     def _save(self, pair: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
         """Puts `answers` in place of the pair's, and gives those that had to go."""
-        result, path = self.result, self.out / SAVED_ANSWERS
-        many_to_one = result.record.plan.stage_settings["many_to_one"]
+        result = self.result
+        name, columns = Path(result.record.saved_answers), result.pair
         with OutputFolder(self.out) as folder:
-            before = load_answers(path)
-            after = updated(
-                before.join(pair, on=SIDES, how="anti"), answers, many_to_one=many_to_one
-            )
+            before = result.saved_answers()
+            after = result.updated(before.join(pair, on=columns, how="anti"), answers)
             if len(after):
-                folder.put(Path(SAVED_ANSWERS), answers_csv(after))
+                folder.put(name, answers_csv(after))
             else:
-                path.unlink(missing_ok=True)
-        return before.join(after.join(pair, on=SIDES, how="anti"), on=SIDES, how="anti")
+                (self.out / name).unlink(missing_ok=True)
+        return before.join(after.join(pair, on=columns, how="anti"), on=columns, how="anti")
 
     def _current_version(self) -> bytes | None:
         path = self.out / RECORD_FILE
         return path.read_bytes() if path.is_file() else None
+
+
+def _shown(out: Path) -> ShownResult:
+    record = read_record(out)
+    if isinstance(record, ResolveRecord):
+        return ShownClusters(record, out)
+    return ShownLinks(record, out)

@@ -1,12 +1,12 @@
 """A finished `resolve` run that is small enough to check on paper. An entity is `source:id`."""
 
-import polars as pl
 
 from ea_dgl import data_contracts as graphs
-from ea_dgl.cache.artifact import Artifact, Manifest
 from ea_dgl.data_contracts import linkage
 from ea_dgl.data_contracts.clusters import Clusters
 from ea_dgl.results.resolved import Resolved
+
+from .explain.hand_run import write_artifact
 
 
 def write_clusters(
@@ -21,14 +21,7 @@ def write_clusters(
     """
 
     def artifact(name, tables, **summary):
-        folder = root / name
-        folder.mkdir(parents=True)
-        for contract, rows in tables.items():
-            schema = contract.create_empty().schema
-            contract.write(pl.DataFrame(rows, schema, orient="row"), folder)
-        return Artifact(
-            folder, Manifest(stage=name, key=name, files={}, summary=summary, seconds=0)
-        )
+        return write_artifact(root / name, tables, **summary)
 
     def ends(*entities):
         return [part for entity in entities for part in entity.split(":", 1)]

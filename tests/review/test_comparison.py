@@ -3,6 +3,7 @@ import pytest
 
 from ea_dgl.results.explain.graph import GraphTables
 from ea_dgl.review.comparison import Comparer
+from ea_dgl.review.links import published_correspondences
 from ea_dgl.review.search import search
 
 from ..results.explain.hand_run import ENTITIES, SEEDS, write_run
@@ -27,8 +28,9 @@ def compare(graphs, tmp_path):
 
     def compare(**ids):
         links = pl.DataFrame(SEEDS, ["left", "right", "source"], orient="row")
+        groups = {side: links.select(id=side, key="right") for side in graphs}
         indexes = {side: ENTITIES[side].index(id_) for side, id_ in ids.items()}
-        found = Comparer(graphs, links, tmp_path).compare(indexes)
+        found = Comparer(graphs, groups, published_correspondences(tmp_path)).compare(indexes)
         return [(cell(row["left"]), cell(row["right"])) for rows in found.values() for row in rows]
 
     return compare

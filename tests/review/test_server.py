@@ -87,9 +87,10 @@ def test_an_id_that_looks_like_a_formula_is_answered_and_withdrawn(out):
 
 def test_the_page_follows_another_run_and_refuses_the_history(out):
     session = Session(out)
-    before = session.result.overview()["links"]
+    before = session.result.record.link_count
     record = run_in_process(rerun_job(out, "align", {"threshold": 0.99}))
-    assert session.result.overview()["links"] == record.summaries["alignment"]["matches"] < before
+    assert record.link_count < before
+    assert session.result.overview()["found"] == f"{record.link_count} new links"
     with pytest.raises(InputError, match="an earlier result"):
         Session(record.earlier_result)
 

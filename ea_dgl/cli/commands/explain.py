@@ -11,23 +11,33 @@ app = Typer()
 @app.command()
 def explain(
     out: Annotated[Path, Argument(metavar="OUT", help="The output folder of a run.")],
-    left: Annotated[str, Argument(metavar="LEFT", help="An entity's id, or its name.")],
+    left: Annotated[
+        str,
+        Argument(metavar="LEFT", help="An entity's id or name. After `resolve`, also SOURCE:ID."),
+    ],
     right: Annotated[
         str | None,
         Argument(
             metavar="RIGHT",
-            help="An entity of the right graph.  [default: LEFT's partner or best candidate]",
+            help="Another entity, which after `align` is of the right graph.  "
+            "[default: LEFT's partner or best candidate]",
         ),
     ] = None,
     limit: Annotated[
         int, Option(min=1, metavar="N", help="Rows of evidence to show, for and against.")
     ] = 10,
 ) -> None:
-    """Show why two entities were or were not linked."""
+    """Show why two entities were or were not linked, or why one is in its cluster."""
     from rich.console import Console
 
-    from ea_dgl.pipeline.record import RunRecord
+    from ea_dgl.pipeline.record import ResolveRecord, read_record
+    from ea_dgl.results.explain.clusters import ClusterExplainer
     from ea_dgl.results.explain.explainer import Explainer
 
-    explanation = Explainer(RunRecord.read(out).artifact).explain(left, right)
-    Console().print(explanation.render(limit))
+    record = read_record(out)
+    explainer = (
+        ClusterExplainer(record.resolved())
+        if isinstance(record, ResolveRecord)
+        else Explainer(record.artifact)
+    )
+    Console().print(explainer.explain(left, right).render(limit))

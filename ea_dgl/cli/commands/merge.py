@@ -35,14 +35,17 @@ def merge(
 ) -> None:
     """Write one record for each thing, and all the graphs fused into one."""
     from ea_dgl.pipeline.output import check_output_folder
-    from ea_dgl.pipeline.record import RunRecord
-    from ea_dgl.results.merge.merged import merge_pair
+    from ea_dgl.pipeline.record import ResolveRecord, read_record
+    from ea_dgl.results.merge.merged import merge_clusters, merge_pair
     from ea_dgl.results.wording import counted
 
-    record = RunRecord.read(run)
+    record = read_record(run)
     out = out or run / "merged"
     check_output_folder(out.absolute())
-    merged = merge_pair(record.artifact, prefer or ())
+    if isinstance(record, ResolveRecord):
+        merged = merge_clusters(record.resolved(), record.job.prefer if prefer is None else prefer)
+    else:
+        merged = merge_pair(record.artifact, prefer or ())
     names = merged.write(out, as_rdf=graph_format is GraphFormat.RDF)
     if merged.links is not None:
         sources = merged.links["source"]

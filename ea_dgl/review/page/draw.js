@@ -62,7 +62,7 @@ function cell(property, side, lookUp) {
   return element("div", "cell", element("div", "property", text(property.property), sign), items);
 }
 
-export function evidence({ reason, groups, rivals }, swapIn) {
+export function evidence({ reason, groups, rivals, clusters = [], path = [], source }, swapIn) {
   const fact = (parts) => {
     if (!parts) return element("div", "quiet", "–");
     const [name, sign, value] = parts;
@@ -75,6 +75,16 @@ export function evidence({ reason, groups, rivals }, swapIn) {
     const title = element("span", "quiet", `Runner-up for the ${OTHER[rival.side]} entity: `);
     parts.push(element("p", "rival", title, opener, said));
   }
+  for (const { title, members, more } of clusters) {
+    parts.push(element("h2", "", title));
+    for (const { side, id, label, shown_id, score } of members) {
+      const name = side ? button("link more", () => swapIn(side, id), text(label)) : text(label);
+      parts.push(element("p", "member", name, " ", text(shown_id, "id"), `, score ${score}`));
+    }
+    if (more) parts.push(element("p", "quiet", `and ${number(more)} more`));
+  }
+  if (path.length) parts.push(element("h2", "", "The likeliest path between them"), ...path.map((step) => element("p", "step", step)));
+  if (source) parts.push(element("h2", "", "Evidence"), element("p", "quiet", source));
   groups.forEach(({ lines, more }, at) => {
     const way = at ? "against" : "for";
     if (lines.length) parts.push(element("h2", "", `Evidence ${way}`));

@@ -12,6 +12,7 @@ const state = {
   tab: "questions",
   pair: null, // The ids that are shown, by side. One may be null.
   pending: 0,
+  isSymmetric: false, // Whether any entity may stand on either side.
   steps: [], // For undo: the pair that was skipped, or null for an answer.
   isLoading: true,
   isSaving: false,
@@ -39,7 +40,10 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 const idsOf = (row) => ({ left: row.left.id, right: row.right.id });
-const keyOf = (pair) => JSON.stringify([pair?.left, pair?.right]);
+function keyOf(pair) {
+  const ids = [pair?.left, pair?.right];
+  return JSON.stringify(state.isSymmetric ? ids.sort() : ids);
+}
 const placeIn = (rows) => rows.findIndex((row) => keyOf(idsOf(row)) === keyOf(state.pair));
 const answersByPair = () => new Map(state.lists.answers.map((row) => [keyOf(idsOf(row)), row.answer]));
 const word = (answer) => (answer ? "yes" : "no");
@@ -89,11 +93,13 @@ function pairItem(row, answers) {
   return item;
 }
 
-function foundItem({ side, id, label, shown_id }) {
+function foundItem({ side, source, id, label, shown_id }) {
   const opener = button("link open", () => lookUp(side, id), text(label), text(shown_id, "id"));
-  const compare = state.pair?.[OTHER[side]] && button("link more", () => swapIn(side, id), "Compare");
-  if (compare) compare.title = `Compare with the ${OTHER[side]} entity that is shown`;
-  const item = element("li", "", opener, compare, element("span", "tag", side));
+  const stays = state.isSymmetric ? "left" : OTHER[side];
+  const canCompare = state.pair?.[stays] && !(state.isSymmetric && state.pair.left === id);
+  const compare = canCompare && button("link more", () => swapIn(OTHER[stays], id), "Compare");
+  if (compare) compare.title = `Compare with the ${stays} entity that is shown`;
+  const item = element("li", "", opener, compare, element("span", "tag", text(source)));
   item.setAttribute("aria-current", id === state.pair?.[side]);
   return item;
 }
@@ -181,7 +187,7 @@ async function undo() {
 async function load() {
   const loaded = await request("state");
   Object.assign(state.lists, { questions: loaded.questions, answers: loaded.answers });
-  Object.assign(state, { pending: loaded.pending, pair: null, tab: "questions" });
+  Object.assign(state, { pending: loaded.pending, isSymmetric: loaded.symmetric, pair: null, tab: "questions" });
   byId("title").textContent = loaded.title;
   byId("notices").replaceChildren(...loaded.notices.map((notice) => element("li", "", notice)));
   byId("notices").hidden = !loaded.notices.length;
@@ -205,11 +211,11 @@ async function follow(progress) {
     refresh();
   }
   if (progress.error) throw new Error(`Your answers are saved, but not applied. ${progress.error}`);
-  const { links, questions } = await load();
+  const { found, questions } = await load();
   const { appeared = 0, vanished = 0, rows = [], go_back } = progress.changes ?? {};
   state.lists.changes = rows;
   const said = `Applied. ${counted(appeared, "link")} appeared and ${number(vanished)} vanished. ` +
-    `There are now ${counted(links, "new link")} and ${counted(questions.length, "question")}. `;
+    `There are now ${found} and ${counted(questions.length, "question")}. `;
   const see = rows.length && button("link more", () => { state.tab = "changes"; show(idsOf(rows[0])); }, "See what changed");
   const notes = [...progress.notices, go_back].filter((note) => note);
   status.replaceChildren(element("p", "", said, see), ...notes.map((note) => element("p", "quiet", note)));

@@ -32,6 +32,15 @@ RANKING = [
 ]
 
 
+def write_artifact(folder, tables, **summary):
+    """`tables` holds rows by contract."""
+    folder.mkdir(parents=True)
+    for contract, rows in tables.items():
+        contract.write(pl.DataFrame(rows, contract.create_empty().schema, orient="row"), folder)
+    name = folder.name
+    return Artifact(folder, Manifest(stage=name, key=name, files={}, summary=summary, seconds=0))
+
+
 def write_run(
     root,
     *,
@@ -53,14 +62,8 @@ def write_run(
     artifacts = {}
 
     def artifact(name, tables, **summary):
-        folder = root / name
-        folder.mkdir(parents=True)
-        for contract, rows in tables.items():
-            schema = contract.create_empty().schema
-            contract.write(pl.DataFrame(rows, schema, orient="row"), folder)
-        manifest = Manifest(stage=name, key=name, files={}, summary=summary, seconds=0)
-        artifacts[name] = Artifact(folder, manifest)
-        return folder
+        artifacts[name] = write_artifact(root / name, tables, **summary)
+        return root / name
 
     def indexed(rows):
         return [(index["left"].get(a), index["right"].get(b), *rest) for a, b, *rest in rows]
