@@ -62,10 +62,11 @@ def read_values(folder: Path) -> pl.LazyFrame:
 
 def read_statements(clustered: Clustered, order: list[str]) -> Statements:
     """`order` lists all the sources."""
-    place = pl.col("cluster").rank("dense") - 1
-    members = clustered.members.select("source", "id", "cluster", place=place)
-    clusters = members.group_by("place").agg(pl.col("cluster").first(), size=pl.len())
-    clusters = clusters.sort("place").drop("place")
+    members = clustered.members.select("source", "id", "cluster")
+    if not members["cluster"].is_sorted():
+        members = members.sort("cluster")
+    members = members.with_columns(place=pl.col("cluster").rle_id())
+    clusters = members["cluster"].rle().struct.unnest().select(cluster="value", size="len")
     entities: list[pl.DataFrame] = []
     parts = []
     for source in order:
@@ -91,7 +92,7 @@ def read_statements(clustered: Clustered, order: list[str]) -> Statements:
     if unclustered or values["value"].has_nulls():
         values = values.drop_nulls(["cluster", "value"])
     return Statements(
-        clusters,
+        clusters.cast({"size": pl.Int64}),
         pl.concat(entities, rechunk=True),
         properties.drop("index"),
         values.rechunk(),

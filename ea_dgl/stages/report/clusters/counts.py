@@ -27,8 +27,9 @@ class Overlap:
 
 def cluster_sizes(run: ClusterTables) -> pl.DataFrame:
     """Each `cluster` with its `size` and the `lowest` score of a member."""
-    by_cluster = run.clusters.set_sorted("cluster").group_by("cluster", maintain_order=True)
-    return by_cluster.agg(size=pl.len(), lowest=pl.col("score").min())
+    sizes = run.clusters["cluster"].rle().struct.unnest().select(cluster="value", size="len")
+    starts = (sizes["size"].cum_sum() - sizes["size"]).to_numpy()
+    return sizes.with_columns(lowest=np.minimum.reduceat(run.clusters["score"].to_numpy(), starts))
 
 
 def totals(run: ClusterTables, sizes: pl.DataFrame) -> dict[str, float]:
