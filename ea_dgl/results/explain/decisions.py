@@ -93,6 +93,16 @@ class Decisions:
             reason = "Not linked: the pair was not among the candidates that the decoder saw."
             return Decision("not_candidate", reason)
         score, threshold = score_text(own.score), self._run.decoding["threshold"]
+        if own.chosen and (least := self._run.min_probability) is not None:
+            chance = score_text(self._run.ranking.filter(left=left, right=right)["probability"][0])
+            if own.linked:
+                reason = f"Linked, with a score of {score} and a probability of {chance}."
+                return Decision("matched", reason)
+            return Decision(
+                "below_threshold",
+                f"Not linked: it is the decoder's choice, but its probability of {chance} is under "
+                f"the min_probability of {least:g}.",
+            )
         if own.linked:
             return Decision("matched", f"Linked, with a score of {score}.")
         if own.chosen:

@@ -44,6 +44,11 @@ class RunTables:
     def scores_are_probabilities(self) -> bool:
         return bool(self.decoding["probabilities"])
 
+    @property
+    def min_probability(self) -> float | None:
+        """Where the links were cut, if not by their scores."""
+        return self.decoding.get("min_probability")
+
     @cached_property
     def ranking(self) -> pl.DataFrame:
         return Ranking.read(self._alignment.folder)

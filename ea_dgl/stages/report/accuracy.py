@@ -7,7 +7,12 @@ from ea_dgl.evaluation.metrics import hits_at
 from ea_dgl.results.charts.plots import line_chart
 from ea_dgl.results.explain.tables import RunTables
 from ea_dgl.stages.report.graphs import degrees, means_by_degree_chart
-from ea_dgl.stages.report.scores import CURVE_POINTS, at_thresholds, even_thresholds
+from ea_dgl.stages.report.scores import (
+    CURVE_POINTS,
+    at_thresholds,
+    cut_by_probability,
+    even_thresholds,
+)
 
 _KS = (1, 2, 3, 5, 10, 20, 30, 50, 100)
 
@@ -17,7 +22,7 @@ def describe(run: RunTables, choices: pl.DataFrame, places: pl.DataFrame) -> lis
     if places.is_empty():
         return []
     return [
-        *_threshold_charts(choices, len(places), run.scores_are_probabilities),
+        *_threshold_charts(choices, len(places), cut_by_probability(run)),
         _hits_chart(places),
         _degree_chart(run, choices, places),
     ]
@@ -31,12 +36,13 @@ def _threshold_charts(choices: pl.DataFrame, wanted: int, probabilities: bool) -
     by_score = at_thresholds(choices, even_thresholds(score, probabilities), wanted).drop_nulls()
     ranked = np.quantile(score, np.linspace(0, 1, 4 * CURVE_POINTS), method="lower")
     by_recall = at_thresholds(choices, np.unique(ranked).tolist(), wanted)
+    measure = "probability" if probabilities else "score"
     names = {"precision": "precision", "recall": "recall", "f1": "F1"}
     return [
         line_chart(
             {name: by_score.select("threshold", column).rows() for column, name in names.items()},
             title="Precision and recall by threshold",
-            x_label=f"least score, of {len(score):,} judged pairs",
+            x_label=f"least {measure}, of {len(score):,} judged pairs",
         ),
         line_chart(
             {"as the threshold falls": by_recall.select("recall", "precision").rows()},

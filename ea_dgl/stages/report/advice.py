@@ -18,19 +18,24 @@ def with_expected_errors(table: pl.DataFrame, scores: pl.Series, total: float) -
     return table.with_columns(wrong=table["links"] - correct, missed=(total - correct).clip(0))
 
 
-def advice(rows: Mapping[float, Mapping[str, float]], own: float, probabilities: bool) -> str:
+def advice(
+    rows: Mapping[float, Mapping[str, float]],
+    own: float,
+    probabilities: bool,
+    option: str = "--threshold ",
+) -> str:
     """One sentence on the threshold. `rows` are those of `with_expected_errors`, by threshold."""
     if not probabilities:
         return (
-            "These scores are no probabilities, so to choose a threshold, check some links by hand "
-            "and give the true ones as --gold."
+            "These scores are no probabilities. Without --threshold, a run keeps the links whose "
+            "probability is 0.5 or more."
         )
     links, wrong, missed = (rows[own][key] for key in ("links", "wrong", "missed"))
     expected = f"The model expects about {wrong:,.0f} wrong and {missed:,.0f} missed links"
 
     def at(threshold: float) -> str:
         errors = " and ".join(f"{rows[threshold][key]:,.0f}" for key in ("wrong", "missed"))
-        return f"`--threshold {threshold:g}` would make that {errors}"
+        return f"`{option}{threshold:g}` would make that {errors}"
 
     fewest = rows[_EVEN]["wrong"] + rows[_EVEN]["missed"]
     if wrong + missed > 1.2 * fewest + 1:

@@ -24,6 +24,9 @@ _PROBABILITY_BANDS = (0, 0.3, 0.5, 0.7, SURE, 0.99, 1)
 @dataclass(frozen=True)
 class Scores:
     are_probabilities: bool
+    cut: float | None
+    option: str
+    """What sets the `cut`, up to its value."""
     expected_wrong: float
     expected_missed: float
     advice: str | None
@@ -34,9 +37,20 @@ class Scores:
     """The rows of `with_expected_errors`, at a few round values and at the run's own."""
 
 
+def cut_by_probability(run: RunTables) -> bool:
+    return run.scores_are_probabilities or run.min_probability is not None
+
+
+def _cut_by(run: RunTables) -> str:
+    return "score" if run.min_probability is None else "probability"
+
+
 def judged_choices(run: RunTables, gold: pl.DataFrame | None, *, complete: bool) -> pl.DataFrame:
-    """The decoder's choices at any score, best first. `correct` is null where gold is silent."""
-    choices = run.ranking.filter("chosen")
+    """The decoder's choices at any score, best first. `correct` is null where gold is silent.
+
+    Their `score` is what the links were cut by, which may be the probability.
+    """
+    choices = run.ranking.filter("chosen").with_columns(score=_cut_by(run))
     if gold is None:
         choices = choices.with_columns(correct=pl.lit(None, pl.Boolean))
     else:
@@ -75,24 +89,28 @@ def even_thresholds(score: pl.Series, probabilities: bool) -> list[float]:
 
 
 def describe(run: RunTables, choices: pl.DataFrame, gold: pl.DataFrame | None) -> Scores:
-    probabilities = run.scores_are_probabilities
+    probabilities = cut_by_probability(run)
     matches = choices.filter("matched")
     if probabilities:
         thresholds = {0, 0.01, 0.1, 0.3, 0.5, 0.7, SURE, 0.99}
     else:
         quantiles = map(choices["score"].quantile, (0, 0.1, 0.25, 0.5, 0.75, 0.9))
         thresholds = {float(_ROUNDED_DOWN.create_decimal(q)) for q in quantiles if q is not None}
-    own = run.decoding["threshold"]
+    cut, option = run.min_probability, "--set min_probability="
+    if cut is None:
+        cut, option = run.decoding["threshold"], "--threshold "
     wanted = 0 if gold is None else len(gold.drop_nulls())
-    own = -np.inf if own is None else own
+    own = -np.inf if cut is None else cut
     table = at_thresholds(choices, sorted(map(float, thresholds | {own})), wanted)
-    table = with_expected_errors(table, choices["score"], float(run.ranking["score"].sum()))
+    table = with_expected_errors(table, choices["score"], float(run.ranking[_cut_by(run)].sum()))
     rows = {row["threshold"]: row for row in table.to_dicts()}
     return Scores(
         are_probabilities=probabilities,
+        cut=cut,
+        option=option,
         expected_wrong=rows[own]["wrong"],
         expected_missed=rows[own]["missed"],
-        advice=advice(rows, own, probabilities) if len(choices) else None,
+        advice=advice(rows, own, probabilities, option) if len(choices) else None,
         chart=_histogram(matches, probabilities) if len(matches) else None,
         calibration_chart=_calibration(choices) if probabilities else None,
         threshold_chart=_threshold_chart(choices, probabilities),
@@ -106,7 +124,7 @@ def _threshold_chart(choices: pl.DataFrame, probabilities: bool) -> str:
     return line_chart(
         {title: curve.select("threshold", "links").rows()},
         title=title,
-        x_label="least score of a link",
+        x_label=f"least {'probability' if probabilities else 'score'} of a link",
         y_label="links",
     )
 
@@ -126,15 +144,16 @@ def _bands(score: pl.Series, probabilities: bool) -> tuple[Floats, list[str]]:
 def _histogram(matches: pl.DataFrame, probabilities: bool) -> str:
     score, correct = matches["score"], matches["correct"]
     edges, names = _bands(score, probabilities)
-    groups = {"New links by score": correct.is_null()}
+    measure = "probability" if probabilities else "score"
+    groups = {f"New links by {measure}": correct.is_null()}
     if correct.count():
         unknown = {"not in the gold": correct.is_null()} if correct.has_nulls() else {}
         groups = {"correct": correct, "wrong": ~correct, **unknown}
     return bar_chart(
         names,
         {name: np.histogram(score.filter(of), edges)[0].tolist() for name, of in groups.items()},
-        title="New links by score",
-        x_label="score" if probabilities else "score, from",
+        title=f"New links by {measure}",
+        x_label=measure if probabilities else "score, from",
         y_label="links",
         stacked=True,
     )
@@ -149,12 +168,12 @@ def _calibration(choices: pl.DataFrame) -> str | None:
     sizes = np.histogram(score, edges)[0]
     means = {
         name: (np.histogram(score, edges, weights=values)[0] / np.where(sizes, sizes, np.nan))
-        for name, values in (("mean score", score), ("share that is correct", correct))
+        for name, values in (("mean probability", score), ("share that is correct", correct))
     }
     return bar_chart(
         names,
         {name: values.tolist() for name, values in means.items()},
-        title="Scores against the gold",
-        x_label="score",
+        title="Probabilities against the gold",
+        x_label="probability",
         y_range=(0, 1),
     )

@@ -65,7 +65,7 @@ def test_with_gold(tmp_path):
     page = Page(tmp_path, gold=GOLD)
     assert "12.5% precision, on the 1 of 1 link that the gold can judge" in page.text
     assert "wrong, 0.9–0.99: 1" in page.text
-    assert "mean score, 0.3–0.5: 0.3 mean score, 0.9–0.99: 0.95" in page.text
+    assert "mean probability, 0.3–0.5: 0.3 mean probability, 0.9–0.99: 0.95" in page.text
     assert "Accuracy on 2 gold links" in page.text
     assert "candidates: 0 at 1 among all candidates: 0.5 at 2" in page.text
     assert "The gold link: Ann Smith ann and DAN" in page.under("Wrong links 1 of 1")
