@@ -1,6 +1,5 @@
 """A finished `resolve` run that is small enough to check on paper. An entity is `source:id`."""
 
-
 from ea_dgl import data_contracts as graphs
 from ea_dgl.data_contracts import linkage
 from ea_dgl.data_contracts.clusters import Clusters

@@ -59,3 +59,16 @@ def server(out):
     yield server
     server.stop()
     thread.join()
+
+
+@pytest.fixture
+def page(browser, server):
+    page = browser.new_page()
+    page.set_default_timeout(120_000)
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog.message))
+    page.goto(server.url_for_one_visit)
+    yield page
+    page.close()
+    assert faults == []

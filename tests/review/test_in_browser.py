@@ -1,37 +1,8 @@
-import pytest
-
 import ea_dgl
 
 from ..layout import overlaps
 from .conftest import MARKUP
-
-expect = pytest.importorskip("playwright.sync_api").expect
-PATIENCE = 120_000
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture
-def page(browser, server):
-    page = browser.new_page()
-    page.set_default_timeout(PATIENCE)
-    faults = []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.message))
-    page.goto(server.url_for_one_visit)
-    yield page
-    page.close()
-    assert faults == []
-
-
-def shows(page, pair):
-    expect(page.locator(".names .id")).to_have_text(list(pair))
-    expect(page.locator("#skip")).to_be_enabled()
-
-
-def look_up(page, text):
-    page.keyboard.press("/")
-    page.keyboard.type(text)
-    page.keyboard.press("Enter")
+from .in_browser import expect, look_up, shows
 
 
 def test_keys_answer_skip_and_undo_and_each_answer_is_on_disk(page, questions, saved):
