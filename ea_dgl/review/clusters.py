@@ -69,13 +69,14 @@ class ShownClusters(ShownResult):
         explainer = self._explainer
         said = explainer.explain_pair(first, *others) if others else explainer.explain_member(first)
         rival, path = said.runner_up, said.path if len(said.path) > 1 else ()
+        is_of_others = said.link and (said.link.left, said.link.right) != (said.left, said.right)
         steps = [str(link) for link in path[:_LISTED]]
         return {
             "reason": said.reason,
             "clusters": self._clusters(said),
             "path": steps + [f"and {len(path) - _LISTED:,} more"] * (len(path) > _LISTED),
+            "source": f"{said.evidence_title}." if is_of_others else None,
             # The page already has the two records side by side.
-            "source": said.link and f"{said.evidence_title}.",
             "groups": shown_evidence(said) if said.link else [],
             "rivals": [
                 {"side": "right", "score": score_text(rival.direct), "linked": False} | shown

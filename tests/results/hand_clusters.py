@@ -122,7 +122,7 @@ PEOPLE = {
 
 def write_people(root):
     """Ann is joined through a path, two Bobs compete, Cy stands twice, and Di was answered no."""
-    ann = {"prior": -2, ("name", "label", 0.8): 1, ("town", "city", 1): 3}
+    ann = {"prior": -2, ("name", "name", 0.8): 1, ("town", "city", 1): 3}
     return write_clusters(
         root,
         PEOPLE,

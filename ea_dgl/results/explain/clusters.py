@@ -155,9 +155,11 @@ class ClusterExplainer:
         return self.run.clusters.filter(pl.col("cluster").is_in(clusters.implode()))
 
     def _described(self, *members: Member) -> pl.DataFrame:
-        """The first one's cluster first."""
+        """Cluster by cluster, each starting with those that were asked about."""
         rows = self.run.described(self._clusters_of(*members)).drop("index")
-        return rows.sort(pl.col("cluster").ne_missing(members[0].cluster), maintain_order=True)
+        is_other = [(pl.col("source") != it.source) | (pl.col("id") != it.id) for it in members]
+        is_second = pl.col("cluster").ne_missing(members[0].cluster)
+        return rows.sort(is_second, *is_other, maintain_order=True)
 
     def _link(self, row: _Row, start: Member) -> Link:
         return self._links([row], start)[0]

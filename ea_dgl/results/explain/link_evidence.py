@@ -77,14 +77,20 @@ class _Stated:
 
     def under(self, attribute: str, side: Side) -> Row:
         """`attribute` is a source's own or a shared one, a relation, `name` or `IRI`."""
-        built_in = {"name": self._member.name, "IRI": self._member.id}.get(attribute)
         name, text = (
             _values_under(self.own, attribute)
-            or ((attribute, built_in) if built_in else None)
+            or self._built_in(attribute)
             or _values_under(self._pooled, attribute)
             or (attribute, self._neighbours(attribute))
         )
         return {f"{side}_property": name, f"{side}_value": text}
+
+    def _built_in(self, attribute: str) -> tuple[str, str] | None:
+        """The name is shown under the attribute that it came from."""
+        if attribute == "name" and (name := self._member.name):
+            holders = self.own.filter(pl.col("value").str.strip_chars() == name)["attribute"]
+            return next(iter(holders), attribute), name
+        return (attribute, self._member.id) if attribute == "IRI" else None
 
     def _neighbours(self, relation: str) -> str:
         graph = self._run.graphs[self._member.source]

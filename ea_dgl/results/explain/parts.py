@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from ea_dgl.results.wording import short_id, visible
 
-_LONGEST_NAME = 20_000
+_LONGEST_NAME, _BRIEF_NAME = 20_000, 50
 
 Key: TypeAlias = tuple[str, str]
 """A source and an id."""
@@ -87,4 +87,4 @@ class Member:
         return f"{self.source}:{self.id}"
 
     def __str__(self) -> str:
-        return str(Entity(self.address, self.name))
+        return str(Entity(self.address, self.name and visible(self.name, _BRIEF_NAME)))

@@ -1,11 +1,12 @@
 import math
+from itertools import pairwise
 
 import pytest
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.results.explain.clusters import ClusterExplainer
 
-from ..hand_clusters import as_resolved, write_people
+from ..hand_clusters import as_resolved, write_clusters, write_people
 
 
 @pytest.fixture(scope="module")
@@ -102,3 +103,16 @@ def test_one_entity_is_shown_with_its_best_link(explain, entity, partner, said):
 def test_an_unclear_entity_is_refused(explain, asked, said):
     with pytest.raises(InputError, match=said):
         explain(*asked)
+
+
+def test_a_long_chain_of_equal_rows_is_cut_and_a_neighbour_is_named(tmp_path):
+    rows = {str(number): {"boss": ">b"} for number in range(2000)} | {"b": {"name": "Bo"}}
+    chain = [f"a:{number}" for number in range(2000)]
+    links = [(one, other, 1, {}) for one, other in pairwise(chain)]
+    links[0] = (*chain[:2], 0.9, {("boss", "boss", 1): 2})
+    run = write_clusters(tmp_path, {"a": rows}, [chain], links=links)
+    explanation = ClusterExplainer(as_resolved(run)).explain(chain[-1], chain[0])
+    assert [link.left.address for link in explanation.path] == chain[:0:-1]
+    assert explanation.members["id"][:2].to_list() == ["1999", "0"]
+    for said in ("1,989 more", "1,990 more", "boss = Bo"):
+        assert said in repr(explanation)

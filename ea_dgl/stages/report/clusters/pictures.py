@@ -1,6 +1,7 @@
 """Clusters as pictures: the members on a circle, with their links and their nearest outsiders."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -17,6 +18,7 @@ from ea_dgl.results.wording import short_id, visible
 SURE = 0.9
 _DOUBTFUL_SHOWN, _LARGEST_SHOWN, _MEMBERS, _OUTSIDERS, _COLUMNS = 100, 5, 10, 3, 8
 _LEAST_LINK, _LABELLED_LINKS, _LETTERS = 0.02, 6, 120
+_LETTERS_BESIDE = 75
 _CENTRE, _RADIUS = 130, 100
 
 
@@ -50,7 +52,13 @@ class Picture:
 
     @property
     def has_labels(self) -> bool:
-        return len(self.edges) <= _LABELLED_LINKS
+        return max(len(self.edges), len(self.nodes)) <= _LABELLED_LINKS
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether its table needs the page's whole width."""
+        columns = zip(self.columns, *(node.cells for node in self.nodes), strict=True)
+        return sum(max(map(len, column)) + 2 for column in columns) > _LETTERS_BESIDE
 
     @property
     def title(self) -> str:
@@ -76,8 +84,9 @@ def doubtful(run: ClusterTables, sizes: pl.DataFrame) -> Doubtful:
 
 
 def largest(run: ClusterTables, sizes: pl.DataFrame) -> list[Picture]:
-    """A wrong join shows first in these. Pairs are not worth showing."""
-    large = sizes.filter(pl.col("size") > 2).sort("size", "cluster", descending=[True, False])
+    """A wrong join shows first in these. A pair, or one member from each source, is usual."""
+    large = sizes.filter(pl.col("size") > max(len(run.graphs), 2))
+    large = large.sort("size", "lowest", "cluster", descending=[True, False, False])
     return list(_pictures(run, large.head(_LARGEST_SHOWN)))
 
 
@@ -86,15 +95,14 @@ def _pictures(run: ClusterTables, chosen: pl.DataFrame) -> Iterator[Picture]:
         return
     members = run.clusters.filter(pl.col("cluster").is_in(chosen["cluster"].implode()))
     members = members.sort("score", *KEY).filter(pl.int_range(pl.len()).over("cluster") < _MEMBERS)
-    links = run.links_of(members).unique(ENDS, keep="first", maintain_order=True)
-    links = links.filter((pl.col("direct") >= _LEAST_LINK) | (pl.col("kind") == "no"))
-    listed = pl.concat([members.select(*KEY, beside="cluster"), _outsiders(links)])
+    outsiders = _outsiders(_drawn_links(run, members))
+    listed = pl.concat([members.select(*KEY, beside="cluster"), outsiders])
     described = run.described(listed.select(KEY).unique().sort(KEY))
     everyone = {(row[0], row[1]): Member(*row) for row in described.iter_rows()}
     values = _values(run, described)
     colours = dict(zip(run.graphs, cycle(COLOURS)))
     links_from: dict[Key, list[dict[str, Any]]] = {}
-    for link in links.iter_rows(named=True):
+    for link in _drawn_links(run, described).iter_rows(named=True):
         links_from.setdefault((link["left_source"], link["left"]), []).append(link)
 
     drawn: set[Key] = set()
@@ -122,6 +130,12 @@ def _pictures(run: ClusterTables, chosen: pl.DataFrame) -> Iterator[Picture]:
         ]
         headings = [visible(short_id(column), _LETTERS) for column in columns]
         yield Picture(cluster, size, lowest, list(nodes.values()), edges, headings)
+
+
+def _drawn_links(run: ClusterTables, members: pl.DataFrame) -> pl.DataFrame:
+    """One for each pair: what the user gave, or else the best scored one."""
+    links = run.links_of(members).unique(ENDS, keep="first", maintain_order=True)
+    return links.filter((pl.col("direct") >= _LEAST_LINK) | (pl.col("kind") == "no"))
 
 
 def _outsiders(links: pl.DataFrame) -> pl.DataFrame:
@@ -153,10 +167,9 @@ def _values(run: ClusterTables, members: pl.DataFrame) -> dict[Key, dict[str, st
 
 
 def _telling_columns(records: list[dict[str, str]]) -> list[str]:
-    """Those that most of the entities have, in the order of the alphabet."""
-    columns = sorted({column for record in records for column in record})
-    columns.sort(key=lambda column: -sum(column in record for record in records))
-    return sorted(columns[:_COLUMNS])
+    """The best filled ones, in the order of the alphabet."""
+    counts = Counter(sorted(column for record in records for column in record))
+    return sorted(name for name, count in counts.most_common(_COLUMNS) if 4 * count >= len(records))
 
 
 def _on_the_circle(at: int, count: int) -> tuple[float, float]:
