@@ -39,10 +39,8 @@ class Search:
         """From 0 to 1: how far the links have spread on weights that no seeds have checked."""
         self.history: list[dict[str, float]] = []
         self.snapshot: Snapshot
-        if problem.values:
-            self._start_from_values(task, problem.values)
 
-    def _start_from_values(self, task: Task, values: Values) -> None:
+    def start_from_values(self, task: Task, values: Values) -> None:
         problem, nobody = self.problem, np.zeros((0, 2), np.int64)
         start = self.take_snapshot(Round(nobody, nobody, relearn=False))
         self.learned, scores = learn_values(task, start, self.shortlists, self.pool)

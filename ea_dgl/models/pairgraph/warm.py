@@ -19,7 +19,6 @@ from ea_dgl.models.pairgraph.rounds import Round
 from ea_dgl.models.pairgraph.schedule import without
 from ea_dgl.models.pairgraph.search import Search
 from ea_dgl.models.pairgraph.suspects import suspect_seeds
-from ea_dgl.models.pairgraph.values import Values
 from ea_dgl.scoring.match_weights import TERMS
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
 from ea_dgl.train.earlier import Changes, Earlier
@@ -119,9 +118,6 @@ class WarmSearch(Search):
             through = membership(pairs[via[pairs[:, 1]], 0], lefts).astype(np.float32)
             is_unsettled = self.beliefs.matched_share(self.problem.settings.settled) == 0
             self._reached |= is_unsettled & (structure.left.steps @ through > 0)
-
-    def _start_from_values(self, task: Task, values: Values) -> None:
-        """They are learned already."""
 
     def _wary(self, learned: Learned) -> Learned:
         return learned
