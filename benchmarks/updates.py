@@ -5,7 +5,8 @@
     python benchmarks/updates.py DATA speed RECORDS
 
 DATA holds the folders that tasks.py names. A number in place of a task is a generated pair of
-graphs with that many entities a side, and `records-N` is one of tables.
+graphs with that many entities a side, and `records-N` is one of tables. For `match`, a task
+such as `sources/geo` is a folder of tables to resolve, with their true `clusters.tsv`.
 """
 
 import subprocess
@@ -95,6 +96,30 @@ def held_back(tables: Tables, splits: int, scratch: Path) -> list[str]:
         figures.append([f1(table, gold.filter(is_new)) for table in pairs])
     matched, whole = np.transpose(figures)
     return [f"{matched.mean():.3f}", f"{whole.mean():.3f}", f"{(matched - whole).min():+.3f}"]
+
+
+def held_back_members(folder: Path, scratch: Path) -> list[str]:
+    """The same for `resolve`, over the pairs of a held-back entity and one that stayed."""
+    sources = {path.stem: pl.read_csv(path, infer_schema=False) for path in folder.glob("*.csv")}
+    schema = dict.fromkeys(["source", "id", "cluster"], pl.String)
+    gold = pl.read_csv(folder / "clusters.tsv", separator="\t", has_header=False, schema=schema)
+    name = min(sources)
+    new = sources[name].sample(min(HELD_BACK, len(sources[name]) // 4), seed=0)
+    rest = sources | {name: sources[name].join(new, on="id", how="anti", maintain_order="left")}
+    full, before = (ea_dgl.resolve(own, cache=scratch, progress=False) for own in (sources, rest))
+    is_new = (pl.col("source") == name) & pl.col("id").is_in(new["id"].implode())
+
+    def pairs(joining: pl.DataFrame, members: pl.DataFrame) -> set[tuple[str, ...]]:
+        found = joining.select("cluster", new="id").join(members.remove(is_new), on="cluster")
+        return set(found.select("new", "source", "id").rows())
+
+    true = pairs(gold.filter(is_new), gold)
+    found = (
+        pairs(before.match(new), before.clusters),
+        pairs(full.clusters.filter(is_new), full.clusters),
+    )
+    matched, whole = (2 * len(own & true) / (len(own) + len(true)) for own in found)
+    return [f"{matched:.3f}", f"{whole:.3f}", f"{matched - whole:+.3f}"]
 
 
 def as_of(tables: Tables, night: int, share: float) -> Tables:
@@ -200,10 +225,12 @@ def main() -> None:
             if not titles:
                 speed(int(name), Path(folder))
                 continue
-            tables = tables_of(options.data, name)
-            if options.what == "match":
-                cells = held_back(tables, options.splits, Path(folder))
+            if name.startswith("sources/"):
+                cells = held_back_members(options.data / name, Path(folder))
+            elif options.what == "match":
+                cells = held_back(tables_of(options.data, name), options.splits, Path(folder))
             else:
+                tables = tables_of(options.data, name)
                 cells = nights(tables, options.nights, options.share, Path(folder))
         print("|", " | ".join([name, *cells]), "|", flush=True)
 

@@ -2,6 +2,7 @@
 
 import dataframely as dy
 
+from ea_dgl.data_contracts.contract import Contract
 from ea_dgl.data_contracts.results import Matches
 
 
@@ -10,3 +11,16 @@ class NewMatches(Matches):
     doubtful link to the same partner it has outbid."""
 
     replaces = dy.String(nullable=True)
+
+
+class NewMembers(Contract):
+    """Every new entity, sorted by id. `score` is the probability of its `cluster`, or where
+    that is null, that it has none. The `member` of that `source` is the one that it fits best."""
+
+    id = dy.String(primary_key=True)
+    cluster = dy.Int64(nullable=True, min=1)
+    score = dy.Float64(nullable=False, min=0, max=1)
+    name = dy.String(nullable=True)
+    source = dy.String(nullable=True)
+    member = dy.String(nullable=True)
+    member_name = dy.String(nullable=True)

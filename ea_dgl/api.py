@@ -24,7 +24,7 @@ from ea_dgl.results.explain.explanation import Explanation
 if TYPE_CHECKING:
     import dgl
 
-    from ea_dgl.pipeline.matching.matcher import Matcher
+    from ea_dgl.pipeline.matching.links import LinkMatcher
     from ea_dgl.results.merge.merged import Merged
 
 
@@ -90,10 +90,10 @@ class Result:
         return self._matcher.match(new, attributes, read, threshold).with_warnings()
 
     @cached_property
-    def _matcher(self) -> "Matcher":
-        from ea_dgl.pipeline.matching.matcher import Matcher
+    def _matcher(self) -> "LinkMatcher":
+        from ea_dgl.pipeline.matching.links import LinkMatcher
 
-        return Matcher(self.record)
+        return LinkMatcher(self.record)
 
     @cached_property
     def _explainer(self) -> Explainer:

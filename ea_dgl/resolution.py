@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import quote
 
 import polars as pl
@@ -22,6 +22,9 @@ from ea_dgl.results.explain.cluster_explanation import ClusterExplanation
 from ea_dgl.results.explain.clusters import ClusterExplainer
 from ea_dgl.results.merge.merged import Merged, merge_clusters
 from ea_dgl.results.merge.records import RecordTables
+
+if TYPE_CHECKING:
+    from ea_dgl.pipeline.matching.clusters import ClusterMatcher
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,26 @@ class Resolution:
     @cached_property
     def _explainer(self) -> ClusterExplainer:
         return ClusterExplainer(self.record.resolved())
+
+    def match(
+        self,
+        new: Input,
+        *,
+        attributes: Input | None = None,
+        read: Mapping[str, Any] | None = None,
+        threshold: float | None = None,
+    ) -> pl.DataFrame:
+        """The cluster of each new entity. The clusters themselves stay as they are.
+
+        The arguments and the columns are those of `ea-dgl match`.
+        """
+        return self._matcher.match(new, attributes, read, threshold).with_warnings()
+
+    @cached_property
+    def _matcher(self) -> "ClusterMatcher":
+        from ea_dgl.pipeline.matching.clusters import ClusterMatcher
+
+        return ClusterMatcher(self.record)
 
     def merge(self, prefer: str | Sequence[str] | None = None) -> Merged:
         """The records and the fused graph. `prefer` orders the sources, as the run did if None."""

@@ -1,6 +1,7 @@
 """`ea-dgl match`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -31,25 +32,26 @@ def match(
         Path | None, Option(metavar="DIR", help="Where to write.  [default: OUT/matched]")
     ] = None,
 ) -> None:
-    """Link new entities with what a run has learned, and leave its links as they are."""
-    from ea_dgl.data_contracts.updates import NewMatches
+    """Find new entities' partners or clusters, with what a run has learned."""
+    from ea_dgl.pipeline.matching.clusters import ClusterMatcher
     from ea_dgl.pipeline.matching.files import check_match_folder, write_matches
-    from ea_dgl.pipeline.matching.matcher import Matcher
+    from ea_dgl.pipeline.matching.links import LinkMatcher
     from ea_dgl.pipeline.matching.rows import ROLE
-    from ea_dgl.pipeline.record import RunRecord
+    from ea_dgl.pipeline.record import RunRecord, read_record
 
-    record, out = RunRecord.read(run), out or run / "matched"
+    record, out = read_record(run), out or run / "matched"
     check_match_folder(out)
     # Messages name the input, as in `--read new.id=COLUMN`.
     said = parse_reading([own.removeprefix(f"{ROLE}.") for own in read or []], [ROLE]).values()
     options = {key: value for own in said for key, value in own.items()}
-    matcher = Matcher(record, lambda: print("Indexing this result, once.", file=sys.stderr))
+    tell = partial(print, "Indexing this result, once.", file=sys.stderr)
+    matcher = (
+        LinkMatcher(record, tell) if isinstance(record, RunRecord) else ClusterMatcher(record, tell)
+    )
     matched = matcher.match([*new], [*attributes] if attributes else None, options, threshold)
     inputs = list(map(Path, [*new, *(attributes or [])]))
-    write_matches(matched.table, NewMatches, out, inputs)
+    write_matches(matched.table, matched.contract, out, inputs)
     for notice in matched.notices:
         print("Note:", printable(notice))
-    print(f"Linked {len(matched.table):,} of {matched.count:,} new entities.")
-    if outbid := matched.table["replaces"].count():
-        print(f"Of those, {outbid:,} fit better than a doubtful link of the run. See `replaces`.")
+    print(matched.outcome)
     print(f"In {out}: matches.csv, matches.parquet")

@@ -8,7 +8,7 @@
    (structure_scorer.py), and belief propagation gives probabilities (beliefs.py).
 3. A last pass allows for duplicates and for conflicts that the data cannot judge (final.py).
 
-warm.py starts from an earlier result instead, and lookup.py scores new entities against one.
+warm.py starts from an earlier result instead, and lookup/ scores new entities against one.
 docs/pairgraph.md has the equations. It all runs on the CPU: the time goes into irregular loops,
 not into dense products.
 """

@@ -85,10 +85,27 @@ class TaughtValues(NamedTuple):
             record_weights[0],
         )
 
+    @classmethod
+    def learned(cls, values: Values, scorer: ValueScorer) -> Self:
+        slots = np.union1d(np.flatnonzero(values.slot_counts), np.arange(len(values.fields.left)))
+        by_cell, by_record = scorer.split(scorer.corrections)
+        return cls(
+            values.slot_attributes()[slots],
+            np.vstack([values.cell_context[slots], np.zeros(len(CELL_CONTEXT), np.float32)]),
+            by_cell[np.append(scorer.groups[slots], -1)],
+            values.record_context,
+            by_record,
+        )
+
+    @classmethod
+    def stored(cls, arrays: Arrays) -> Self:
+        return cls(*(arrays[f"taught.{name}"] for name in cls._fields))
+
+    def arrays(self) -> Arrays:
+        return {f"taught.{name}": array for name, array in self._asdict().items()}
+
     def fields(self) -> Fields:
-        left, right = self.slots[(self.slots != NOTHING).all(axis=1)].T
-        unmeasured = np.ones(len(left), np.float32)
-        return Fields(left, right, unmeasured, unmeasured)
+        return unmeasured_fields(self.slots[(self.slots != NOTHING).all(axis=1)])
 
     def teach(self, values: Values, untaught: ValueScorer) -> ValueScorer:
         """Puts the context into `values`, and gives the scorer that goes with it."""
@@ -97,6 +114,11 @@ class TaughtValues(NamedTuple):
         values.cell_context, values.record_context = self.cell_context[rows], self.record_context
         corrections = np.append(self.cell_weights, self.record_weights)
         return replace(untaught, groups=rows, corrections=corrections)
+
+
+def unmeasured_fields(ends: Ints) -> Fields:
+    ones = np.ones(len(ends), np.float32)
+    return Fields(ends[:, 0], ends[:, 1], ones, ones)
 
 
 def places_of(wanted: Ints, slots: Ints) -> Ints:

@@ -14,10 +14,10 @@ from ea_dgl.common.settings import SIDES
 from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE
 from ea_dgl.models.pairgraph.correspondences import relation_table
 from ea_dgl.models.pairgraph.final import Outcome
-from ea_dgl.models.pairgraph.restored import END_WORDS
+from ea_dgl.models.pairgraph.restored import END_WORDS, TaughtValues
 from ea_dgl.models.pairgraph.search import Search
 from ea_dgl.models.pairgraph.value_scorer import CELL_TERMS, RECORD_TERMS
-from ea_dgl.models.pairgraph.values import CELL_CONTEXT, RECORD_CONTEXT, Values
+from ea_dgl.models.pairgraph.values import CELL_CONTEXT, RECORD_CONTEXT
 
 _IDS = [f"{side}_{kind}" for kind in ("relation", "attribute") for side in SIDES]
 _TEXTS = ("part", "name", "detail")
@@ -72,21 +72,20 @@ def learned_table(search: Search, outcome: Outcome, cells: Arrays) -> Arrays:
             ]
     if problem.values and learned.values and learned.names:
         values = problem.values
-        by_cell, by_record = learned.values.split(learned.values.corrections)
-        slots = np.union1d(np.flatnonzero(values.slot_counts), np.arange(len(values.fields.left)))
-        conflicts = np.array([pattern.field for pattern in outcome.patterns], np.int64)
+        taught = TaughtValues.learned(values, learned.values)
+        ends = _slot_attributes(taught.slots)
+        conflicts = values.slot_attributes()[[pattern.field for pattern in outcome.patterns]]
         shares = np.reshape([pattern.share_right for pattern in outcome.patterns], (-1, 1))
-        ends = _slot_attributes(values, slots)
         tokens = {
             "words": np.array(cells["word_texts"].tobytes().decode().split("\n"), object),
             "trigrams": cells["trigram_letters"].view("S3")[:, 0].astype(str).astype(object),
         }
         parts += [
-            _rows("cell_weight", by_cell[learned.values.groups[slots]], name=CELL_TERMS, **ends),
-            _rows("cell_context", values.cell_context[slots], name=CELL_CONTEXT, **ends),
-            _rows("other_cell_weight", by_cell[-1], name=CELL_TERMS),
-            _rows("pattern", shares, name="share_right", **_slot_attributes(values, conflicts)),
-            _rows("record_weight", by_record, name=RECORD_TERMS),
+            _rows("cell_weight", taught.cell_weights[:-1], name=CELL_TERMS, **ends),
+            _rows("cell_context", taught.cell_context[:-1], name=CELL_CONTEXT, **ends),
+            _rows("other_cell_weight", taught.cell_weights[-1], name=CELL_TERMS),
+            _rows("pattern", shares, name="share_right", **_slot_attributes(conflicts)),
+            _rows("record_weight", taught.record_weights, name=RECORD_TERMS),
             _rows("record_context", values.record_context, name=RECORD_CONTEXT),
             _rows("word_rarity", cells["word_rarity"], name=tokens["words"]),
             _rows("trigram_rarity", cells["trigram_rarity"], name=tokens["trigrams"]),
@@ -116,9 +115,8 @@ def _direction(inverse: Ints) -> Any:
     return np.where(inverse, "inverse", "forward")
 
 
-def _slot_attributes(values: Values, slots: Ints) -> dict[str, Any]:
+def _slot_attributes(ends: Ints) -> dict[str, Any]:
     """The name and the IRI are no attributes, so `detail` tells where a slot has them."""
-    ends = values.slot_attributes()[slots]
 
     detail = [" with ".join(END_WORDS.get(end, "attribute") for end in row) for row in ends]
     numbers = (ends - FIRST_ATTRIBUTE).clip(-1)

@@ -9,7 +9,7 @@ from ea_dgl.features.new_cells import Tokens, new_cells
 from ea_dgl.features.statements import NAME
 from ea_dgl.formats.tables.table import some
 from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE
-from ea_dgl.models.pairgraph.lookup import Lookup
+from ea_dgl.models.pairgraph.lookup.scoring import Lookup
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 from ea_dgl.pipeline.matching.index import MatchIndex
 from ea_dgl.pipeline.matching.rows import NewEntities, unknown_number
@@ -41,7 +41,7 @@ class ValueMatcher:
     def with_known_attributes(self, new: NewEntities) -> tuple[NewEntities, list[str]]:
         """An attribute that the run never saw is recognised by its values, or else left out.
         Also gives notices that say so."""
-        ids = {number: name for name, number in self._habits.attributes.items()}
+        ids = self._habits.labels
         first = max(ids, default=0) + 1
         numbers = {unknown_number(place): first + place for place in range(len(new.unknown))}
         stated = new.renamed(numbers).stated(new.names(self._habits))

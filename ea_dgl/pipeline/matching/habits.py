@@ -23,6 +23,8 @@ _RECORDS = re.compile(r"records? (?:numbered by row|with the id ((?:'[^']*'(?: a
 class Habits(BaseModel):
     attributes: dict[str, int] = {}
     """Each id's number."""
+    labels: dict[int, str] = {}
+    """What to call each number."""
     relations: set[str] = set()
     keys: list[tuple[str, ...]] = []
     """The id columns of each table of records. None of them where it was numbered by row."""
@@ -80,6 +82,7 @@ def habits_of(graph: Path, settings: IngestSettings) -> Habits:
     is_valued = sample.drop_nulls("name").group_by("entity").agg(pl.col("is_name").any())
     return Habits(
         attributes=numbers,
+        labels=dict(enumerate(attributes)),
         relations={*Relations.read(graph)["id"]},
         naming=list(dict.fromkeys(naming)),
         has_names_in_ids=not is_valued["is_name"].all(),

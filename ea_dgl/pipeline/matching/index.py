@@ -5,7 +5,6 @@ release whose code differs.
 """
 
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,15 +13,8 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
-from ea_dgl.common.arrays import Arrays, Bools
-from ea_dgl.common.ids import indexes_of
-from ea_dgl.common.sparse import Rows
-from ea_dgl.features.new_cells import Tokens
-from ea_dgl.models.pairgraph.lookup import index_arrays
-from ea_dgl.models.pairgraph.restored import Saved
-from ea_dgl.models.pairgraph.tuning import PairGraphSettings
+from ea_dgl.common.arrays import Arrays
 from ea_dgl.pipeline.matching.habits import Habits
 
 _CONTENTS, _WORDS, _TARGETS = "contents.txt", "words.arrow", "targets.arrow"
@@ -32,34 +24,10 @@ _CONTENTS, _WORDS, _TARGETS = "contents.txt", "words.arrow", "targets.arrow"
 class MatchIndex:
     habits: Habits
     targets: pl.DataFrame
-    """What new entities may be linked to: `id`, `name`, the entity that it is `linked_to`, and
-    the log of the chance that it is `free`."""
+    """What new entities may be linked to: a row for each entity that `arrays` holds."""
     words: pl.Series
     arrays: Arrays
     """Empty where one side has no values."""
-
-    @classmethod
-    def of(
-        cls,
-        habits: Habits,
-        targets: pl.DataFrame,
-        wanted: Bools,
-        cells: Arrays,
-        saved: Saved,
-        dictionary: Callable[[str], pl.DataFrame],
-        settings: PairGraphSettings,
-    ) -> Self:
-        if not cells:
-            return cls(habits, targets, pl.Series(dtype=pl.String), {})
-        words = Tokens.of(cells).words
-        trigrams = pl.Series(cells["trigram_letters"].view("S3")[:, 0]).cast(pl.String)
-        dictionaries = {
-            kind: _numbered(entries, words, tokens)
-            for kind, tokens in (("words", words), ("trigrams", trigrams))
-            if len(entries := dictionary(kind))
-        }
-        arrays = index_arrays(cells, wanted, saved, dictionaries, settings)
-        return cls(habits, targets, words, arrays)
 
     @classmethod
     def open(cls, folder: Path) -> Self | None:
@@ -90,10 +58,3 @@ class MatchIndex:
             partial.rename(folder)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
-
-
-def _numbered(entries: pl.DataFrame, words: pl.Series, tokens: pl.Series) -> Rows:
-    ends = indexes_of(entries["word"], words), indexes_of(entries["token"], tokens)
-    known = entries.with_columns(ends).drop_nulls()
-    places = known["word"].to_numpy(), known["token"].to_numpy()
-    return Rows.of(csr_array((known["value"].to_numpy(), places), (len(words), len(tokens))))

@@ -1,85 +1,88 @@
 """New left entities against a result of `align`."""
 
-from contextlib import suppress
+import math
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 
-from ea_dgl.cache.artifact import Artifact
-from ea_dgl.common.arrays import Arrays, load_arrays
 from ea_dgl.common.errors import InputError
-from ea_dgl.common.settings import SIDES, pick
-from ea_dgl.data_contracts import Entities, Links, Ranking
-from ea_dgl.features import cells
-from ea_dgl.features.settings import FeatureSettings
-from ea_dgl.formats.settings import IngestSettings
-from ea_dgl.models.pairgraph.restored import Saved
-from ea_dgl.models.pairgraph.tuning import PairGraphSettings
-from ea_dgl.pipeline.chain import feature_recipe
-from ea_dgl.pipeline.matching.habits import habits_of, keys_of
-from ea_dgl.pipeline.matching.index import MatchIndex
+from ea_dgl.data_contracts.updates import NewMatches
+from ea_dgl.decode.propagation import matching_marginals
+from ea_dgl.pipeline.matching.link_index import index_of_links
+from ea_dgl.pipeline.matching.matcher import Matched, Matcher
+from ea_dgl.pipeline.matching.rows import NewEntities
 from ea_dgl.pipeline.record import RunRecord
-from ea_dgl.stages.features import FEATURES_FILE
-from ea_dgl.stages.train.learned import has_learned, read_dictionary, read_learned
+from ea_dgl.scoring.best import sole_best
+from ea_dgl.scoring.pairs import ScoredPairs
 
-_LEAST_FREE = 1e-12
-
-
-def check_can_match(record: RunRecord) -> None:
-    if record.plan.model != "pairgraph":
-        raise InputError(
-            f"Only pairgraph can match new entities, and this result is from {record.plan.model}. "
-            "Run `ea-dgl align` again without --model."
-        )
+_COLUMNS = NewMatches.create_empty().schema
+_SURE = 0.95
+"""A link that is this likely cannot be outbid."""
 
 
-def index_of_links(record: RunRecord) -> MatchIndex:
-    left, right, model = map(record.artifact, (*SIDES, "model"))
-    if not has_learned(model.folder):
-        raise InputError(
-            "This result is from a release that did not keep what it learned. "
-            "Run `ea-dgl align` on its inputs again."
-        )
-    habits = habits_of(left.folder, pick(IngestSettings, record.plan.stage_settings))
-    habits.keys, habits.ignored = keys_of(left), {*record.job.read.left.ignore}
-    entities = Entities.read(right.folder)
-    return MatchIndex.of(
-        habits,
-        _targets(record, Entities.read(left.folder)["id"], entities),
-        entities["linkable"].to_numpy(),
-        _cells(record, left, right),
-        Saved(read_learned(model.folder, left.folder, right.folder)),
-        lambda kind: read_dictionary(model.folder, kind),
-        pick(PairGraphSettings, record.plan.model_settings),
-    )
+class LinkMatcher(Matcher[RunRecord]):
+    def __init__(self, record: RunRecord, on_indexing: Callable[[], None] | None = None) -> None:
+        if record.plan.model != "pairgraph":
+            raise InputError(
+                f"Only pairgraph can match new entities, and this result is from "
+                f"{record.plan.model}. Run `ea-dgl align` again without --model."
+            )
+        super().__init__(record, index_of_links, on_indexing)
 
+    def _match(self, new: NewEntities, threshold: float | None) -> Matched:
+        if self._needs_the_graph(new):
+            from ea_dgl.pipeline.matching.with_edges import score_in_graph
 
-def _cells(record: RunRecord, left: Artifact, right: Artifact) -> Arrays:
-    """The run's own, if this code made them and the cache still has them."""
-    settings = pick(FeatureSettings, record.plan.stage_settings)
-    key = feature_recipe("cells", left, right, settings).key()
-    if record.stages["features"].artifacts["cells"].startswith(key):
-        with suppress(InputError):
-            return load_arrays(record.artifact("cells").folder / FEATURES_FILE)
-    return cells.build(left.folder, right.folder, settings)
+            entities, scores = score_in_graph(self._record, new, self.habits)
+        elif self._values:
+            entities = pl.DataFrame({"id": new.ids, "name": (names := new.names(self.habits))})
+            scores = self._values.score(new.stated(names), len(names))
+        else:
+            raise InputError(
+                "This run learned from triples alone, so give the new entities' edges."
+            )
+        links = self._decide(scores, entities["id"], new.has_ids, self._threshold(threshold))
+        order = np.argsort(-links.score, kind="stable")
+        left, right = entities[links.left[order]], self._index.targets[links.right[order]]
+        rivals = [
+            None if new.has_ids and rival == own else rival
+            for own, rival in zip(left["id"], right["linked_to"], strict=True)
+        ]
+        columns = left["id"], right["id"], links.score[order], left["name"], right["name"], rivals
+        table = pl.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), _COLUMNS)
+        outcome = f"Linked {len(table):,} of {len(entities):,} new entities."
+        if outbid := sum(map(bool, rivals)):
+            outcome += f" Of those, {outbid:,} outbid a doubtful link of the run: see `replaces`."
+        return Matched(table, NewMatches, outcome)
 
+    def _needs_the_graph(self, new: NewEntities) -> bool:
+        """The index has no edges, no name vectors, and no IRI that only the right graph had."""
+        if len(new.triples) or "name_vectors" in self._record.plan.features:
+            return True
+        return self.habits.has_iris and self._index.targets["id"].is_in(new.ids.implode()).any()
 
-def _targets(record: RunRecord, left_ids: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:
-    claimed, partner = np.zeros(len(entities)), np.full(len(entities), -1)
-    if not record.plan.model_settings["many_to_one"]:
-        alignment = record.artifact("alignment")
-        ranking = Ranking.read(alignment.folder)
-        parts = (record.artifact(part).folder for part in ("training", "validation"))
-        given = pl.concat(map(Links.read, parts))
-        links = pl.concat(table.select(SIDES) for table in (ranking.filter("matched"), given))
-        partner[links["right"].to_numpy()] = links["left"].to_numpy()
-        claimed[partner >= 0] = 1
-        if alignment.summary["probabilities"]:
-            claimed[:] = np.bincount(ranking["right"], ranking["score"], len(entities))
-            claimed[given["right"].to_numpy()] = 1
-    return entities.select(
-        "id",
-        "name",
-        linked_to=left_ids.gather(pl.Series(partner).replace(-1, None)),
-        free=np.log((1 - claimed).clip(_LEAST_FREE)).astype(np.float32),
-    )
+    def _threshold(self, given: float | None) -> float:
+        said = self._record.summaries["alignment"]
+        usual = said["threshold"] if said["probabilities"] else None
+        return next(own for own in (given, usual, 0.5) if own is not None)
+
+    def _decide(
+        self, scores: ScoredPairs, ids: pl.Series, has_ids: bool, threshold: float
+    ) -> ScoredPairs:
+        """The new entities compete with each other, and with the claims of the earlier ones."""
+        targets = self._index.targets[scores.right]
+        linked_to, log_free = targets["linked_to"].to_numpy(), targets["free"].to_numpy()
+        if has_ids:
+            # An entity that is asked about again does not stand in its own way.
+            log_free = log_free * (linked_to != ids.to_numpy()[scores.left])
+        is_taken = linked_to.astype(bool) & (log_free < math.log(1 - _SURE))
+        log_odds = scores.score + log_free
+        rights, right = np.unique(scores.right, return_inverse=True)
+        exclusive = not self._settings.many_to_one
+        open_pairs = ScoredPairs(scores.left, right, np.where(is_taken, -np.inf, log_odds))
+        found = matching_marginals(open_pairs, len(rights), exclusive=exclusive).probability
+        is_match = sole_best(scores.left, found) & (found >= threshold) & ~is_taken
+        if exclusive:
+            is_match &= sole_best(right, found)
+        return scores.rescored(found).where(is_match)
