@@ -15,6 +15,12 @@ class Clusters(Contract):
     score = dy.Float64(nullable=False, min=0, max=1)
 
 
+class Origins(Contract):
+    """For each row of `Clusters`, the cluster that the entity had in the result before."""
+
+    earlier = dy.Int64(nullable=True, min=1)
+
+
 class RetiredIds(Contract):
     """Every id that earlier results used and this one does not. `successor` is the cluster that it
     was merged into, and null if its members are gone."""

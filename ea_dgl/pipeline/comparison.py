@@ -1,5 +1,6 @@
 """What changed between a result and the one that it replaces."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,11 @@ def compare(earlier: Output[Any], entry: str, new: Output[Any], folder: Path) ->
 
         if not all("clusters.parquet" in output.paths for output in (earlier, new)):
             return None
+        old, own = (output.artifacts.get("clusters") for output in (earlier, new))
+        is_traced = bool(old and own and own.summary.get("follows") == old.digest)
+        after = replace(clustered(new), folder=own.folder) if own else clustered(new)
         known = new.artifacts.get("known")
-        counts = write_cluster_changes(clustered(earlier), clustered(new), known, folder)
+        counts = write_cluster_changes(clustered(earlier), after, known, folder, is_traced)
         return ClusterComparison(**before, **counts)
 
     from ea_dgl.results.publish.changes import write_changes

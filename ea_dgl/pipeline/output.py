@@ -21,7 +21,7 @@ CLUSTERS = "clusters.csv"
 _PUBLISHED = {
     "model": ["exports/*"],
     "alignment": ["all_links.*", "matches.*", "candidates.*", "review.csv"],
-    "clusters": ["*"],
+    "clusters": ["clusters.*", "retired_ids.*"],
     "review": ["*"],
     "records": ["*"],
     "metrics": ["metrics.json"],

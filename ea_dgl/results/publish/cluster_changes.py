@@ -8,7 +8,7 @@ import polars as pl
 
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.settings import SIDES
-from ea_dgl.data_contracts.clusters import ClusterChanges, Clusters
+from ea_dgl.data_contracts.clusters import ClusterChanges, Clusters, Origins
 from ea_dgl.data_contracts.linkage import KnownPairs
 from ea_dgl.formats.spreadsheet import write_csv
 from ea_dgl.results.lasting.tracing import earlier_rows
@@ -23,17 +23,29 @@ class Clustered:
 
 
 def write_cluster_changes(
-    before: Clustered, after: Clustered, known: Artifact | None, folder: Path
+    before: Clustered,
+    after: Clustered,
+    known: Artifact | None,
+    folder: Path,
+    is_traced: bool = False,
 ) -> dict[str, int]:
-    """Gives the counts that the run's record keeps. A cluster of n entities is n - 1 links."""
+    """Gives the counts that the run's record keeps. A cluster of n entities is n - 1 links.
+
+    `after` `is_traced` if its ids were carried on from `before`, so that it knows its origins.
+    """
     old, new = Clusters.read(before.folder), Clusters.read(after.folder)
-    rows = earlier_rows(old, before.sources, new, after.sources)
-    new = new.with_columns(earlier=old["cluster"].gather(rows))
-    removed = old.with_row_index().remove(pl.col("index").is_in(rows.drop_nulls().implode()))
-    moves = pl.concat(
-        [new.select("earlier", "cluster"), removed.select(earlier="cluster")], how="diagonal"
-    )
-    moves = moves.group_by("earlier", "cluster").len("members")
+    if is_traced:
+        new = new.with_columns(Origins.read(after.folder))
+    else:
+        rows = earlier_rows(old, before.sources, new, after.sources)
+        new = new.with_columns(earlier=old["cluster"].gather(rows))
+    moves = new.group_by("earlier", "cluster").agg(members=pl.len().cast(pl.Int64))
+    counts = [
+        old.select(earlier="cluster", members=pl.lit(1, pl.Int64)),
+        moves.select("earlier", -pl.col("members")),
+    ]
+    removed = pl.concat(counts).group_by("earlier").sum().filter(pl.col("members") > 0)
+    moves = pl.concat([moves, removed], how="diagonal")
     changes = _changes(moves)
     ClusterChanges.write(changes, folder)
     write_csv(changes, folder / "cluster_changes.csv")
@@ -79,6 +91,8 @@ def _standing(moves: pl.DataFrame) -> int:
 def _answered_no(new: pl.DataFrame, known: Artifact) -> list[int]:
     """The earlier clusters that held both entities of a no."""
     pairs = KnownPairs.read(known.folder).filter(kind="no")
+    if pairs.is_empty():
+        return []
     for side in SIDES:
         names = {"source": f"{side}_source", "id": side, "earlier": f"{side}_earlier"}
         pairs = pairs.join(new.select(*names).rename(names), on=[f"{side}_source", side])

@@ -7,7 +7,7 @@ import polars as pl
 
 from ea_dgl.cache.artifact import Artifact, Summary, Workspace
 from ea_dgl.data_contracts import Entities
-from ea_dgl.data_contracts.clusters import Clusters, RetiredIds
+from ea_dgl.data_contracts.clusters import Clusters, Origins, RetiredIds
 from ea_dgl.data_contracts.linkage import Members
 from ea_dgl.formats.spreadsheet import write_csv
 from ea_dgl.results.lasting.heirs import heirs, overlaps, still_retired
@@ -34,7 +34,8 @@ def number_clusters(
     members = members.rename({"place": "group"})
     before, retired = _tables(earlier)
     rows = earlier_rows(before, earlier_sources or {}, members, sources)
-    shared = overlaps(before["cluster"].gather(rows), members["group"])
+    members = members.with_columns(earlier=before["cluster"].gather(rows))
+    shared = overlaps(members["earlier"], members["group"])
     ids = groups.select(group="place").join(heirs(shared), "group", "left", maintain_order="left")
     fresh = pl.col("cluster").is_null().cum_sum().cast(pl.Int64) + (first_id - 1)
     ids = ids.with_columns(pl.col("cluster").fill_null(fresh))
@@ -43,7 +44,9 @@ def number_clusters(
     clusters = members.with_columns(
         pl.col("score").cast(pl.Float64).round(6), cluster=ids["cluster"].gather(members["group"])
     )
-    clusters = clusters.select(Clusters.column_names()).sort("cluster", maintain_order=True)
+    clusters = clusters.sort("cluster", maintain_order=True)
+    Origins.write(clusters.select("earlier"), work.folder)
+    clusters = clusters.select(Clusters.column_names())
     Clusters.write(clusters, work.folder)
     RetiredIds.write(retired, work.folder)
     write_csv(_with_names(clusters, sources), work.folder / "clusters.csv")
@@ -56,6 +59,7 @@ def number_clusters(
         "largest": sizes.max() or 0,
         "next_id": 1 + max(int(own["cluster"].to_numpy().max(initial=0)) for own in (ids, retired)),
         "basis": basis,
+        "follows": earlier.digest if isinstance(earlier, Artifact) else None,
     }
 
 

@@ -1,9 +1,9 @@
 """Files of clusters or pairs, as links between the entities of the sources."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.ids import indexes_of
@@ -19,25 +19,21 @@ ENTITY = ["source", "id"]
 NO_LINKS = pl.DataFrame(schema=SCHEMA).select(ANSWER)
 
 
-@dataclass(frozen=True)
-class Stated:
-    entities: pl.DataFrame
-    """The `source` and `id` of each linkable entity that the files name, sorted."""
-    links: pl.DataFrame
+def read_known_links(files: InputFiles, ids: SourceIds, noun: str) -> pl.DataFrame:
     """Each once, with whether it holds as `answer`. A cluster is linked to its least member."""
+    return _links(_read(files, ids, noun))
 
 
-def read_stated(files: InputFiles, ids: SourceIds, noun: str) -> Stated:
-    entities, links, readings = [], [], []
-    for file in files:
-        mentions = read_mentions(file, ids, of_answers=noun == "answers")
-        readings.append(f"{file.name}: " * (len(files) > 1) + mentions.reading)
-        rows = _existing(mentions, ids, noun)
-        entities.append(rows.select(ENTITY))
-        links.append(_links(rows).with_columns(path=pl.lit(str(mentions.path))))
-    if files[0].role:
-        ids.said.readings[files[0].role] = "; ".join(readings[:20])
-    return Stated(pl.concat(entities).unique().sort(ENTITY), without_clashes(pl.concat(links)))
+def read_truth(files: InputFiles, ids: SourceIds) -> pl.DataFrame:
+    """Each linkable entity that the gold names, with the number of its cluster as `truth`."""
+    rows = _read(files, ids, "gold")
+    if not rows["answer"].all():
+        # Refuses a pair that is marked both yes and no.
+        _links(rows)
+    joined = rows.filter("answer").select("entity", first=pl.col("entity").first().over("group"))
+    labels = _connected(joined["entity"], joined["first"], len(ids.every))
+    listed = rows["entity"].unique().sort()
+    return ids.every[listed].select(ENTITY).with_columns(truth=labels.gather(listed))
 
 
 def without_clashes(links: pl.DataFrame) -> pl.DataFrame:
@@ -58,19 +54,36 @@ def shown(links: pl.DataFrame) -> pl.DataFrame:
 
 def components(entities: pl.DataFrame, links: pl.DataFrame) -> pl.Series:
     """For each entity, a number that it shares with all that the links connect it to."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     keys = entities.select(entity_key(*ENTITY)).to_series()
-    ends = [indexes_of(own, keys).to_numpy() for own in links.select(map(end_key, SIDES))]
-    graph = coo_array((np.ones(len(links), bool), tuple(ends)), shape=(len(keys), len(keys)))
-    return pl.Series(connected_components(graph, directed=False)[1])
+    left, right = (indexes_of(own, keys) for own in links.select(map(end_key, SIDES)))
+    return _connected(left, right, len(keys))
+
+
+def _connected(left: pl.Series, right: pl.Series, count: int) -> pl.Series:
+    edges = np.ones(len(left), bool), (left.to_numpy(), right.to_numpy())
+    return pl.Series(connected_components(coo_array(edges, (count, count)), directed=False)[1])
 
 
 def ends_of(links: pl.DataFrame) -> pl.DataFrame:
     """Each entity once, sorted."""
     ends = (links.select(source=f"{side}_source", id=side) for side in SIDES)
     return pl.concat(ends).unique().sort(ENTITY)
+
+
+def _read(files: InputFiles, ids: SourceIds, noun: str) -> pl.DataFrame:
+    """The files' linkable entities, with groups that are numbered across them."""
+    parts, readings, groups = [], [], 0
+    for file in files:
+        mentions = read_mentions(file, ids, of_answers=noun == "answers")
+        readings.append(f"{file.name}: " * (len(files) > 1) + mentions.reading)
+        rows = _existing(mentions, ids, noun)
+        group = pl.col("number").cast(pl.Int64) + groups
+        answer, path = pl.col("verdict") == YES, pl.lit(str(mentions.path))
+        parts.append(rows.select(*ENTITY, "entity", "line", group=group, answer=answer, path=path))
+        groups += len(mentions.rows)
+    if files[0].role:
+        ids.said.readings[files[0].role] = "; ".join(readings[:20])
+    return pl.concat(parts, how="vertical_relaxed")
 
 
 def _existing(mentions: Mentions, ids: SourceIds, noun: str) -> pl.DataFrame:
@@ -94,8 +107,12 @@ def _existing(mentions: Mentions, ids: SourceIds, noun: str) -> pl.DataFrame:
     ):
         skipped = rows.filter(is_skipped).select(left=label, right=None).unique()
         said.skip(skipped, f"entities of the {noun} {why}")
-    rows = rows.filter("linkable").unique([*ENTITY, "group"], keep="first", maintain_order=True)
-    if not mentions.are_pairs and len(twice := rows.filter(pl.len().over(ENTITY) > 1)):
+    rows = rows.filter("linkable")
+    rows = rows.with_columns(number=indexes_of(rows["group"], rows["group"].unique()))
+    if rows["entity"].is_unique().all():
+        return rows
+    rows = rows.unique(["entity", "number"], keep="first", maintain_order=True)
+    if not mentions.are_pairs and len(twice := rows.filter(pl.col("entity").is_duplicated())):
         first, second, *_ = twice.join(twice.head(1), on=ENTITY, how="semi").to_dicts()
         raise InputError(
             f"{first['id']!r} stands in the cluster {second['group']!r}, but also in "
@@ -112,4 +129,4 @@ def _links(rows: pl.DataFrame) -> pl.DataFrame:
     least = rows.filter(is_least).select("group", left_source="source", left="id")
     links = rows.remove(is_least).join(least, on="group")
     links = links.rename({"source": "right_source", "id": "right"})
-    return links.with_columns(answer=pl.col("verdict") == YES).select(*ANSWER, "line").sort("line")
+    return without_clashes(links.select(*ANSWER, "path", "line").sort("path", "line"))

@@ -12,7 +12,7 @@ from ea_dgl.common.settings import SIDES
 from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.link_tables import answer_column, link_columns
 from ea_dgl.formats.links import LinkList, open_links
-from ea_dgl.formats.tables.headings import ANSWERS, IDS, among, is_usual, words
+from ea_dgl.formats.tables.headings import ANSWERS, among, is_usual, words
 from ea_dgl.formats.tables.table import LINE, Table, counted, some
 from ea_dgl.formats.verdicts import NEITHER, YES, answers_in, verdicts
 from ea_dgl.stages.split.source_ids import SourceIds
@@ -125,16 +125,18 @@ def _holds_sources(table: Table, name: str, ids: SourceIds) -> bool:
 
 
 def _id_column(table: Table, source: str | None, choices: list[str], ids: SourceIds) -> str:
-    """Of those that hold ids, the one called so, or else the nearest after the source's."""
+    """The one called so, as `left` is beside `left_source`. Else the nearest that holds ids."""
     if not choices:
         raise table.fault(f"expected the columns {_LAYOUTS}, but found {some(table.headings)}.")
+    own = {*words(source or "")} - _SOURCE_WORDS
+    called = [name for name in choices if {*words(name)} in (own, own | {"id"})]
+    if table.has_header and called:
+        return called[0]
     place = table.headings.index
     start = place(source) if source else -1
-    choices = sorted(choices, key=lambda name: (abs(place(name) - start - 0.6), name))
-    own = set(words(source or "")) - _SOURCE_WORDS
-    called = [name for name in choices if table.has_header and own and own <= {*words(name)}]
-    choices = [*called, *among(choices, IDS), *choices]
-    return max(choices, key=lambda name: ids.share_known(table.rows[name]) > 0.5)
+    nearest = sorted(choices, key=lambda name: (abs(place(name) - start), place(name) < start))
+    shares = {name: ids.share_known(table.rows[name]) for name in nearest}
+    return next(name for name in nearest if 2 * shares[name] >= max(shares.values()))
 
 
 def _ends(table: Table, ids: SourceIds) -> list[str]:

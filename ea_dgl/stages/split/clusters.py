@@ -16,8 +16,8 @@ from ea_dgl.stages.ingest.both_sides import check_wanted_names
 from ea_dgl.stages.split.answers import with_review_edits, write_answers
 from ea_dgl.stages.split.cluster_links import (
     NO_LINKS,
-    components,
-    read_stated,
+    read_known_links,
+    read_truth,
     shown,
     without_clashes,
 )
@@ -31,8 +31,8 @@ def known_pairs(
     """An answer overrules a seed, and a no overrules every chain of links."""
     _check_wanted_names([source.summary for source in sources.values()])
     ids = SourceIds(sources)
-    answered = read_stated(answers, ids, "answers").links if answers else NO_LINKS
-    given = read_stated(seeds, ids, "seeds").links if seeds else NO_LINKS
+    answered = read_known_links(answers, ids, "answers") if answers else NO_LINKS
+    given = read_known_links(seeds, ids, "seeds") if seeds else NO_LINKS
     given = (
         given.filter(pl.col("answer"))
         .join(answered.filter("answer"), PAIR, "anti")
@@ -53,12 +53,11 @@ def known_pairs(
 
 def gold_clusters(work: Workspace, sources: Mapping[str, Artifact], files: InputFiles) -> Summary:
     ids = SourceIds(sources)
-    gold = read_stated(files, ids, "gold")
-    if gold.entities.is_empty():
+    gold = read_truth(files, ids)
+    if gold.is_empty():
         raise files[0].fault("it names no entity that can be matched.")
-    truth = components(gold.entities, gold.links.filter("answer"))
-    GoldClusters.write(gold.entities.with_columns(truth=truth), work.folder)
-    return {"entities": len(truth), "links": len(truth) - truth.n_unique()} | ids.said.account
+    GoldClusters.write(gold, work.folder)
+    return {"entities": len(gold), "links": len(gold) - gold["truth"].n_unique()} | ids.said.account
 
 
 def join_answers(
@@ -75,7 +74,7 @@ def join_answers(
         rows = _rows_of(saved, ids).drop_nulls("answer").with_columns(path=pl.lit(str(saved)))
         answers = without_clashes(rows).select(SCHEMA.names())
     if given:
-        new = read_stated(given, ids, "answers").links
+        new = read_known_links(given, ids, "answers")
         if review:
             published, edited = (_rows_of(path, ids) for path in review)
             answers, new = with_review_edits(answers, new, published, edited, PAIR)

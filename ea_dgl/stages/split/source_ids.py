@@ -10,6 +10,7 @@ import polars as pl
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.errors import InputError
 from ea_dgl.data_contracts import Entities
+from ea_dgl.formats.spreadsheet import unguarded
 from ea_dgl.formats.tables.table import some
 from ea_dgl.stages.split.resolve import Account, respelled_ids
 
@@ -28,7 +29,8 @@ class SourceIds:
     @cached_property
     def every(self) -> pl.DataFrame:
         tables = self.entities.items()
-        return pl.concat(own.select("id", "linkable", source=pl.lit(name)) for name, own in tables)
+        parts = (own.select("id", "linkable", source=pl.lit(name)) for name, own in tables)
+        return pl.concat(parts).with_row_index("entity")
 
     def source_named(self, texts: pl.Series) -> pl.Series:
         """The source that each text names, in any case or as a file. Else null."""
@@ -48,15 +50,17 @@ class SourceIds:
     def share_known(self, ids: pl.Series) -> float:
         """Of a sample of these ids, the share that any source has."""
         sample = ids.drop_nulls().gather_every(len(ids) // 1000 + 1)
+        sample = pl.select(unguarded(pl.lit(sample))).to_series()
         found = self.every["id"].filter(self.every["id"].is_in(sample.implode()))
         return int(sample.is_in(found.implode()).sum()) / max(len(sample), 1)
 
     def located(
         self, mentions: pl.DataFrame, path: Path | str, from_review: bool = False
     ) -> pl.DataFrame:
-        """Rows of `line`, `source` and `id`, spelled as in the sources, and with `linkable`.
+        """Rows of `line`, `source` and `id`, spelled as in the sources.
 
-        That is null for an unknown entity. A null source is found by the id.
+        They gain `entity` and `linkable` from `every`, which are null for an unknown entity. A
+        null source is found by the id.
         """
         source = self.source_named(mentions["source"]).fill_null(mentions["source"])
         rows = self._looked_up(mentions.with_columns(source=source), path)
@@ -68,7 +72,7 @@ class SourceIds:
             if rows.select(is_own.any()).item():
                 ids = respelled_ids("id", table["id"], from_review)
                 rows = rows.with_columns(id=pl.when(is_own).then(ids).otherwise("id"))
-        return self._looked_up(rows.drop("linkable"), path)
+        return self._looked_up(rows.drop("entity", "linkable"), path)
 
     def check_mostly_known(self, located: pl.DataFrame, noun: str, path: Path | str) -> None:
         unknown = located.filter(pl.col("linkable").is_null())

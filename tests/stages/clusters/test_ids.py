@@ -50,6 +50,8 @@ def compared(stage):
     def compare(*results):
         both = [Clustered(result.artifact.folder, result.sources) for result in results]
         made = stage(lambda work: write_cluster_changes(*both, None, work.folder))
+        traced = stage(lambda work: write_cluster_changes(*both, None, work.folder, is_traced=True))
+        assert traced.digest == made.digest
         return ClusterChanges.read(made.folder).rows(), made.summary
 
     return compare

@@ -138,10 +138,16 @@ def test_a_no_holds_through_any_chain_and_answers_come_before_seeds(known, sourc
     assert "that a no overrules (1): a:a1 = b:b1" in notices
 
 
+def test_names_beside_the_ids_are_not_taken_for_them(known, source):
+    sources = {"a": source({"=1": [], "Ann": [], "Bo": [], "r2": []})}
+    text = f"answer,{PAIRS},left_name,right_name\nyes,a,'=1,a,r2,Ann,Bo\n"
+    assert known(sources, answers=text)[0] == [("a", "=1", "a", "r2", "yes")]
+
+
 def test_gold_pairs_are_closed_into_clusters(stage, files, sources):
     text = f"{PAIRS},match\na,a1,b,b1,1\nc,c1,b,b1,1\na,a2,b,b2,0\n"
     gold = GoldClusters.read(
         stage(gold_clusters, sources=sources, files=files("gold", text)).folder
     )
     clusters = gold.group_by("truth").agg("id")["id"].to_list()
-    assert sorted(clusters) == [["a1", "b1", "c1"], ["a2"], ["b2"]]
+    assert sorted(map(sorted, clusters)) == [["a1", "b1", "c1"], ["a2"], ["b2"]]
