@@ -68,7 +68,7 @@ def test_torch_out_of_memory_is_retried_once_its_tensors_are_freed(server, optio
 def test_a_long_step_is_logged_by_the_clock_and_ctrl_c_cancels(
     server, options, last_run, logs, task_states, wait_for, monkeypatch
 ):
-    def slow(run, stage, report):
+    def slow(run, stage, report, **more):
         report(3, 1000)
         wait_for(lambda: sum(line.startswith("Step 3 of 1000") for line in logs(last_run())) > 2)
         raise KeyboardInterrupt

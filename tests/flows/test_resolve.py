@@ -1,3 +1,5 @@
+from hashlib import sha256
+
 import pytest
 import yaml
 from prefect.utilities.schema_tools import validate
@@ -14,8 +16,9 @@ TASKS = [*RESOLVE_STAGES, *STEPS, "publish"]
 
 
 def write_table(path, count):
-    rows = (f"{path.stem}{n},Name {n * 7919},{n * 104729}\n" for n in range(count))
-    path.write_text("id,name,phone\n" + "".join(rows))
+    texts = (sha256(bytes(n)).hexdigest() for n in range(count))
+    rows = (f"{path.stem}{n},{text[:12]},{text[12:24]}\n" for n, text in enumerate(texts))
+    path.write_text("id,name,code\n" + "".join(rows))
 
 
 def test_each_pair_is_a_task_and_a_night_redoes_only_those_of_a_changed_source(

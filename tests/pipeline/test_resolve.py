@@ -165,6 +165,14 @@ def test_the_command_and_python_agree_and_share_the_cache(three_sources, tmp_pat
     assert said.endswith("set()\n")
     assert not entries(tmp_path / "out")
 
+    with pytest.raises(InputError, match="holds the results of `ea-dgl resolve`"):
+        ea_dgl.align("a.csv", "b.csv", out="out", settings={"rounds": 2}, max_loss=0.1)
+    ea_dgl.align("a.csv", "b.csv", out="out", settings={"rounds": 2})
+    assert not (tmp_path / "out/clusters.csv").exists()
+    assert ea_dgl.resolve(["a.csv", "b.csv", "c.csv"], out="out", **more).clusters.equals(
+        result.clusters
+    )
+
 
 def test_sources_are_named_after_their_files_or_by_the_user(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
