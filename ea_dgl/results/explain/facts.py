@@ -80,12 +80,24 @@ class Facts(ABC):
     @cached_property
     def correspondences(self) -> pl.DataFrame:
         """Both properties, their `support` and their agreement as `score`, best supported first."""
-        return _best_first(self._counted() if self.learned is None else self.learned)
+        return _best_first(self._counted(self._common) if self.learned is None else self.learned)
 
-    def counted_and_learned(self) -> pl.DataFrame:
-        """As `correspondences`, with those that the model does not list, such as the names'."""
-        tables = [self.correspondences.select(*PROPERTIES, "support", "score"), self._counted()]
-        return _best_first(pl.concat(tables, how="vertical_relaxed"))
+    def beyond_chance(self) -> pl.DataFrame:
+        """As `correspondences`, with those that the model does not list, such as the names', and
+        without those on which unlinked entities agree about as often, such as two yes-no columns.
+        """
+        listed = self.correspondences.select(*PROPERTIES, "support", "score")
+        table = _best_first(
+            pl.concat([listed, self._counted(self._common)], how="vertical_relaxed")
+        )
+        unlinked = self._links.with_columns(pl.col("right").shift()).drop_nulls()
+        by_chance = self._counted(self._stated_by_both(unlinked)).select(
+            *PROPERTIES, chance="score"
+        )
+        table = table.join(by_chance, on=PROPERTIES, how="left", maintain_order="left")
+        score, chance = pl.col("score"), pl.col("chance").fill_null(0)
+        is_telling = (score > 3 * chance) | (score > (1 + chance) / 2)
+        return table.filter(is_telling, score >= LEAST_AGREEMENT)
 
     @cached_property
     def absence(self) -> dict[Side, pl.DataFrame]:
@@ -114,15 +126,18 @@ class Facts(ABC):
     @cached_property
     def _common(self) -> pl.DataFrame:
         """The facts that both ends of a link state."""
+        return self._stated_by_both(self._links)
+
+    def _stated_by_both(self, pairs: pl.DataFrame) -> pl.DataFrame:
         left, right = (sided(self._of_linked[side], side) for side in SIDES)
-        return self._links.join(left, on="left").join(right, on=["right", "key"])
+        return pairs.join(left, on="left").join(right, on=["right", "key"])
 
     @cached_property
     def _totals(self) -> dict[Side, pl.DataFrame]:
         return {s: self._of_linked[s].group_by("property").agg(facts=pl.len()) for s in SIDES}
 
-    def _counted(self) -> pl.DataFrame:
-        table = self._common.group_by(PROPERTIES).agg(support=pl.len().cast(pl.Float64))
+    def _counted(self, common: pl.DataFrame) -> pl.DataFrame:
+        table = common.group_by(PROPERTIES).agg(support=pl.len().cast(pl.Float64))
         for side, totals in self._totals.items():
             sizes = totals.rename({"property": f"{side}_property", "facts": side})
             table = table.join(sizes, on=f"{side}_property")

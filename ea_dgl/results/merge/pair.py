@@ -4,7 +4,7 @@ import polars as pl
 
 from ea_dgl.common.ids import indexes_of
 from ea_dgl.common.settings import SIDES
-from ea_dgl.results.explain.facts import LEAST_AGREEMENT, Facts
+from ea_dgl.results.explain.facts import Facts
 
 _SHARED = pl.Schema({"source": pl.String, "own": pl.String, "shared": pl.String, "inverse": bool})
 
@@ -23,8 +23,7 @@ def shared_names(facts: Facts, column: str) -> pl.DataFrame:
     They are paired one to one, the best supported first. Namesakes need no pairing.
     """
     words = {side: facts.described(side) for side in SIDES}
-    pairs = facts.counted_and_learned().filter(pl.col("score") >= LEAST_AGREEMENT)
-    pairs = pairs.select(
+    pairs = facts.beyond_chance().select(
         *(words[side]["property"].alias(side) for side in SIDES),
         inverse=words["left"]["inverse"].ne_missing(words["right"]["inverse"]),
     )

@@ -67,8 +67,8 @@ def _winners(contested: pl.DataFrame, sample: pl.DataFrame) -> Ints:
         pl.col("exact_votes"),
         ~value.str.contains(r"^\p{L}\.?$"),
         word.replace_strict(frequencies["word"], frequencies["len"], default=1),
+        value.str.len_bytes() - value.str.count_matches(" ", literal=True),
         (value != lower) & value.str.contains(r"\p{Ll}") & ~value.str.contains(r"^\s|\s(\s|$)"),
-        value.str.strip_chars().str.len_bytes(),
         -value.rank("dense").cast(pl.Int32),
     ]
     rivals, winners = _with_votes(_with_foreign(contested, sample)), []
@@ -105,9 +105,11 @@ def _with_votes(values: pl.DataFrame) -> pl.DataFrame:
     # Between two spellings, voting together changes nothing, and normalising is slow.
     cell, value = spellings["cell"].to_numpy(), pl.col("value")
     is_crowded = np.bincount(cell)[cell] > 2
+    others = spellings.filter(~is_crowded).with_columns(votes="exact_votes")
+    if not is_crowded.any():
+        return others
     # A+ and A-, or C and C#, differ in more than their spelling.
     meaning = normalised(value) + value.str.extract(r"([+#-]+)\s*$").fill_null("")
     crowded = spellings.filter(is_crowded).lazy().with_columns(meaning=meaning)
     crowded = crowded.with_columns(votes=pl.col("exact_votes").sum().over("cell", "meaning"))
-    others = spellings.filter(~is_crowded).with_columns(votes="exact_votes")
     return pl.concat([crowded.drop("meaning").collect(), others])

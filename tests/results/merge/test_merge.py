@@ -1,3 +1,4 @@
+import random
 from itertools import count
 from types import SimpleNamespace
 
@@ -169,3 +170,13 @@ def test_two_tables_give_one_record_each_under_the_left_headings(fused):
     ]
     assert merged.records["cluster"][:2].to_list() == merged.links["canonical"].to_list()
     assert merged.other_values.select("value", "source", "id").rows() == [("Bob Ray", "left", "2")]
+
+
+def test_columns_that_agree_only_by_chance_stay_apart(fused):
+    draw = random.Random(0)
+    rows = [(n, *(draw.choice(["yes", "no"]) for _ in range(3))) for n in range(200)]
+    left = "id,name,member,alive\n" + "".join(f"{n},P {n}x,{a},{b}\n" for n, a, b, _ in rows)
+    right = "id,title,joined,smokes\n" + "".join(f"{n},P {n}x,{a},{c}\n" for n, a, _, c in rows)
+    records = fused(left, right, [(str(n), str(n)) for n in range(200)]).records
+    assert records.columns[2:6] == ["alive", "member", "name", "smokes"]
+    assert records.width == 2 + 3 * 4
