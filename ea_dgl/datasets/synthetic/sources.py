@@ -1,6 +1,6 @@
 """Tables in which one made-up thing may stand several times, within a table and across tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -44,7 +44,10 @@ def generate_sources(
     rng = Random(random_seed)
     count = round(entities / coverage)
     columns = draw_columns(count, rng)
-    things = draw_things(count, columns, look_alikes, rng.uniform(0.05, 0.9), rng)
+    if rng.random() < 0.3:
+        more = [column for column in draw_columns(count, rng)[1:] if column.kind != "prose"]
+        columns += [replace(own, name=f"column{at}") for at, own in enumerate(more, len(columns))]
+    things = draw_things(count, columns, look_alikes, rng.uniform(0.15, 1), rng)
     tables, gold = {}, []
     for number in range(sources):
         chosen = rng.sample(range(count), entities)

@@ -13,7 +13,6 @@ from ea_dgl.scoring.pairs import pair_keys
 
 LIMITS = -4.0, 8.0
 """Of the log-odds that clustering averages: one pair must not outvote all others."""
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Edges(NamedTuple):
@@ -89,7 +88,7 @@ class AverageLinkage:
         """
         size, held = np.bincount(start, minlength=len(start)), self.held(start)
         parent, edges = np.arange(len(start)), edges.between(start)
-        best = np.full(len(start), -1)
+        best, rng = np.full(len(start), -1), np.random.default_rng(0)
         while True:
             strength = self.strength(edges, size[edges.one] * size[edges.other])
             may_join = (strength > least) & (held[edges.one] & held[edges.other] == 0)
@@ -97,8 +96,7 @@ class AverageLinkage:
                 break
             one, other = edges.one[may_join], edges.other[may_join]
             # Ties in the order of the nodes would let a long path shrink only at one end.
-            shuffled = pair_keys(one, other).astype(np.uint64) * _MIXER
-            rank = np.argsort(np.lexsort([shuffled, strength[may_join]]))
+            rank = np.argsort(np.lexsort([rng.random(len(one)), strength[may_join]]))
             np.maximum.at(best, one, rank)
             np.maximum.at(best, other, rank)
             is_mutual = (best[one] == rank) & (best[other] == rank)

@@ -18,11 +18,12 @@ from ea_dgl.stages.linkage.scores import Scores, doubted_seeds, read_scores
 from ea_dgl.stages.linkage.shared_names import write_shared_names
 from ea_dgl.stages.linkage.unit import Compared, Unit
 
-_UNLISTED = 0.15
+_UNLISTED = 0.1
 """Two sources may share nothing about a thing. So between them, a pair that was not found weighs
 this little, and a sure one weighs 1."""
 _LEAST_LISTED = -4.0
-_SURE = -0.7
+_DRAFT = -1.5
+"""The least log-odds in a draft. A thing that is left in pieces hides more than a wrong link."""
 
 
 def group(
@@ -34,7 +35,7 @@ def group(
 ) -> Summary:
     """One unit's duplicates, or else clusters with one entity from each unit at most.
 
-    A `draft` has only the surer clusters, and lists no links.
+    A `draft` is only for pooling, and lists no links.
     """
     nodes = Nodes(units)
     scores = [read_scores(step) for step in compared]
@@ -42,7 +43,7 @@ def group(
     edges = Edges.joined(*(_edges(nodes, *step) for step in zip(compared, scores, strict=True)))
     start, refused = Known.read(known).constraints(nodes.members, nodes.count)
     edges = Edges.joined(edges, refused)
-    label = linkage.cluster(edges, start, _SURE if draft else 0)
+    label = linkage.cluster(edges, start, _DRAFT if draft else 0)
     membership = membership_scores(linkage, edges, label)
     membership[np.bincount(start)[start] > 1] = 1
 

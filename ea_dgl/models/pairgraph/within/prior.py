@@ -19,19 +19,29 @@ from ea_dgl.common.arrays import Ints
 from ea_dgl.models.pairgraph.comparison import CELL_COLUMNS
 from ea_dgl.models.pairgraph.value_networks import ContextNetwork
 from ea_dgl.models.pairgraph.values import RECORD_COLUMNS, ValueEvidence
+from ea_dgl.models.pairgraph.within.differences import DIFFERENCE_COLUMNS, differences
 from ea_dgl.models.pairgraph.within.values import OwnValues
 
 WEIGHTS = Path(__file__).with_name("prior.safetensors")
 PASSES = 3
 SAMPLED_NEIGHBOURS = 3
+_COLUMNS = (*CELL_COLUMNS, *DIFFERENCE_COLUMNS)
 _WATCHED = [
-    CELL_COLUMNS.index(name)
-    for name in ("trigrams.high", "words.low", "worst_word.high", "worst_word.low", "closeness")
+    _COLUMNS.index(name)
+    for name in (
+        "trigrams.high",
+        "words.low",
+        "worst_word.low",
+        "closeness",
+        "usual.low",
+        "one_edit",
+    )
 ]
 _COSINE_STEPS = torch.tensor([0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 0.99])
-_BELIEF_STEPS = torch.tensor([0.05, 0.25, 0.5, 0.8, 0.97])
-_RECORD_CONTEXT = len(_COSINE_STEPS) + len(_BELIEF_STEPS) + 5
+_BELIEF_STEPS = torch.tensor([-7.0, -5, -3, -1.5, 0, 1.5, 3.5]).sigmoid()
+_RECORD_CONTEXT = len(_COSINE_STEPS) + len(_BELIEF_STEPS) + 5 + 2 * len(_WATCHED)
 _CELL_CONTEXT = 2 * (len(_WATCHED) + 1) + _RECORD_CONTEXT
+_SUMMARY = 32
 _RARE = 0.002
 """Shares of the records below this one all look alike to the networks."""
 
@@ -50,7 +60,10 @@ class Pairs(NamedTuple):
         best = np.sort([values.best_cosine[left], values.best_cosine[right]], axis=0)
         records = np.column_stack([found.records, *best, left == right]).astype(np.float32)
         indexes = found.cells.pair.astype(np.int64), found.slot.astype(np.int64)
-        return cls(*map(torch.from_numpy, (found.cells.columns, *indexes, records)))
+        cells = np.hstack(
+            [found.cells.columns, differences(values.cells, values.spellings, found.cells)]
+        )
+        return cls(*map(torch.from_numpy, (cells, *indexes, records)))
 
 
 class Sample(NamedTuple):
@@ -73,8 +86,10 @@ class Context(NamedTuple):
 class WithinPrior(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.cell = ContextNetwork(len(CELL_COLUMNS), _CELL_CONTEXT, 48)
-        self.record = ContextNetwork(len(RECORD_COLUMNS) + 5, _RECORD_CONTEXT, 32)
+        self.field_summary = nn.Linear(_CELL_CONTEXT, _SUMMARY)
+        self.source_summary = nn.Linear(_RECORD_CONTEXT, _SUMMARY)
+        self.cell = ContextNetwork(len(_COLUMNS), _SUMMARY, 48)
+        self.record = ContextNetwork(len(RECORD_COLUMNS) + 7, _SUMMARY, 48)
 
     @classmethod
     def trained(cls) -> "WithinPrior":
@@ -84,12 +99,17 @@ class WithinPrior(nn.Module):
 
     def forward(self, pairs: Pairs, context: Context, log_count: float) -> tuple[Tensor, Tensor]:
         """The weight of each cell, and the log-odds of each pair, which include them."""
-        cells = self.cell(pairs.cells, context.cells, pairs.slot)
-        signed = torch.stack([cells.clamp(min=0), cells.clamp(max=0)], dim=1)
-        sums = torch.zeros(len(pairs.records), 2).index_add(0, pairs.pair, signed)
+        cells = self.cell(pairs.cells, self.field_summary(context.cells).relu(), pairs.slot)
+        slips, others = (
+            pairs.cells[:, _COLUMNS.index("one_edit")],
+            pairs.cells[:, _COLUMNS.index("worst_word.low")],
+        )
+        parts = torch.stack([cells.clamp(min=0), cells.clamp(max=0), slips / 2, others / 3], dim=1)
+        sums = torch.zeros(len(pairs.records), 4).index_add(0, pairs.pair, parts)
         whole = torch.cat([pairs.records, sums.tanh()], dim=1)
-        rest = self.record(whole, context.records[None], torch.zeros(len(whole), dtype=torch.long))
-        return log_count * cells, log_count * (sums.sum(dim=1) + rest - 1)
+        source = self.source_summary(context.records[None]).relu()
+        rest = self.record(whole, source, torch.zeros(len(whole), dtype=torch.long))
+        return log_count * cells, log_count * (sums[:, 0] + sums[:, 1] + rest - 1)
 
     def passes(self, sample: Sample) -> list[tuple[Context, Tensor]]:
         """Each pass's context, and the log-odds that the sample gets under it."""
@@ -119,15 +139,16 @@ def _context(sample: Sample, believed: Tensor, *, is_first: bool) -> Context:
         torch.tensor(float(is_first)),
     ]
     steps = shares(cosine, _COSINE_STEPS), shares(believed, _BELIEF_STEPS)
-    records = torch.cat([*steps, torch.stack(totals)])
 
     watched = torch.cat([torch.ones(len(pairs.cells), 1), pairs.cells[:, _WATCHED]], dim=1)
-    usual = []
+    by_slot, overall = [], []
     for weight in (believed, missed):
         sums = torch.zeros(sample.slots, watched.shape[1])
         sums.index_add_(0, pairs.slot, watched * weight[pairs.pair, None])
-        usual += [sums[:, :1] / (weight.sum() + 0.5), sums[:, 1:] / (sums[:, :1] + 0.5)]
-    return Context(torch.cat([*usual, records.expand(sample.slots, -1)], dim=1), records)
+        by_slot += [sums[:, :1] / (weight.sum() + 0.5), sums[:, 1:] / (sums[:, :1] + 0.5)]
+        overall.append(sums[:, 1:].sum(dim=0) / (sums[:, 0].sum() + 2))
+    records = torch.cat([*steps, *overall, torch.stack(totals)])
+    return Context(torch.cat([*by_slot, records.expand(sample.slots, -1)], dim=1), records)
 
 
 def _scaled(share: Tensor) -> Tensor:

@@ -6,6 +6,7 @@ from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.common.sparse import Index, Rows, listed_pairs
 from ea_dgl.models.pairgraph.fields import Fields
 from ea_dgl.models.pairgraph.values import ValueComparer
+from ea_dgl.models.pairgraph.within.differences import Spellings
 
 
 class OwnValues(ValueComparer):
@@ -13,7 +14,7 @@ class OwnValues(ValueComparer):
 
     def __init__(self, arrays: Arrays) -> None:
         super().__init__(arrays, 0)
-        self.nearest = arrays["nearest"]
+        self.nearest, self.spellings = arrays["nearest"], Spellings.of(arrays)
         best = self.nearest[:, 0]
         self.best_cosine = self.cosines(np.arange(len(best)), best.clip(0)) * (best >= 0)
         attributes = np.flatnonzero(np.bincount(self.cells.attribute))
