@@ -45,6 +45,7 @@ def generate_pair(
     missing_edges: float = 0.2,
     typos: float = 0.3,
     named: float = 0.9,
+    namesakes: float = 0,
     unmatched: float = 0.1,
     seed_share: float = 0.2,
     random_seed: int = 0,
@@ -53,7 +54,7 @@ def generate_pair(
 
     Each graph lacks the share `missing_edges` of the triples, gives a name and a year for the
     share `named` of its entities, and has no partner for the share `unmatched`. The right graph
-    misspells the share `typos` of its names.
+    misspells the share `typos` of its names. The share `namesakes` bear another entity's name.
     """
     if entities < SMALLEST:
         raise InputError(f"A generated graph needs at least {SMALLEST} entities.")
@@ -62,6 +63,8 @@ def generate_pair(
     size = entities + extra
     surviving = (1 - missing_edges) * entities / size
     world = make_world(size, triples_per_entity / surviving, rng)
+    if namesakes:
+        world = world.with_namesakes(namesakes, rng)
     absent = np.split(rng.permutation(size)[: 2 * extra], 2)
     sides = []
     for side, (prefix, typo_share) in enumerate([("L", 0.0), ("R", typos)]):
@@ -79,6 +82,20 @@ def generate_pair(
     seeds = matched.head(round(len(matched) * seed_share))
     gold = links.join(seeds, on="left", how="anti", maintain_order="left")
     return GeneratedPair(left, right, left_attributes, right_attributes, seeds, gold)
+
+
+def generate_hard_pair(entities: int, random_seed: int = 0) -> GeneratedPair:
+    """With five triples an entity, and about as hard as real graphs with names."""
+    return generate_pair(
+        entities,
+        triples_per_entity=5,
+        missing_edges=0.4,
+        typos=0.5,
+        named=0.7,
+        namesakes=0.5,
+        unmatched=1 / 3,
+        random_seed=random_seed,
+    )
 
 
 def _triples(

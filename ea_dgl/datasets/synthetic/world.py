@@ -1,6 +1,6 @@
 """A made-up world of places, firms and works, from which two imperfect graphs are drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -44,6 +44,16 @@ class World:
     years: Ints
     triples: Ints
     """Shape (triples, 3). The middle column is a row of `RELATIONS`."""
+
+    def with_namesakes(self, share: float, rng: np.random.Generator) -> "World":
+        """This share of the entities take the name of another of their type, and half of those
+        its year too. Most names that are shared have two or three bearers, and a few have many."""
+        size = len(self.names)
+        # Entities of one type stand together, so the first of each block of them is a model.
+        block = 2 ** rng.geometric(0.4, size).clip(max=10)
+        model = np.where(rng.random(size) < share, np.arange(size) // block * block, np.arange(size))
+        years = np.where(rng.random(size) < 0.5, self.years[model], self.years)
+        return replace(self, names=self.names.gather(model), years=years)
 
 
 def make_world(size: int, triples_per_entity: float, rng: np.random.Generator) -> World:
