@@ -102,9 +102,4 @@ def tf_idf(holds: csr_array) -> Rows:
 
 
 def halves(rows: Rows, left_count: int) -> tuple[Rows, Rows]:
-    starts, columns, values, width = rows
-    cut = starts[left_count]
-    return (
-        Rows(starts[: left_count + 1], columns[:cut], values[:cut], width),
-        Rows(starts[left_count:] - cut, columns[cut:], values[cut:], width),
-    )
+    return rows.part(0, left_count), rows.part(left_count, len(rows.starts) - 1)

@@ -51,7 +51,9 @@ class World:
         size = len(self.names)
         # Entities of one type stand together, so the first of each block of them is a model.
         block = 2 ** rng.geometric(0.4, size).clip(max=10)
-        model = np.where(rng.random(size) < share, np.arange(size) // block * block, np.arange(size))
+        model = np.where(
+            rng.random(size) < share, np.arange(size) // block * block, np.arange(size)
+        )
         years = np.where(rng.random(size) < 0.5, self.years[model], self.years)
         return replace(self, names=self.names.gather(model), years=years)
 

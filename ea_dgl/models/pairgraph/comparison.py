@@ -10,6 +10,8 @@ import numpy as np
 
 from ea_dgl.common.arrays import Arrays, Bools, Floats, Ints
 from ea_dgl.common.compiled import compiled, kernel
+from ea_dgl.common.prefetch import prefetch, prefetch_span
+from ea_dgl.common.sparse import span
 
 ONE_WAY = (
     "trigrams",  # The share of the cell's trigrams that the other entity has,
@@ -86,6 +88,18 @@ class Compared(NamedTuple):
         return self.columns[:, CELL_COLUMNS.index(name)]
 
 
+class _Scratch(NamedTuple):
+    place: Ints
+    """For each trigram and then each word, its place among the left entity's tokens, or 0."""
+    left_fields: Ints
+    """By that place: in which fields the left entity has the token, as bits."""
+    right_fields: Ints
+    cell_of_field: Ints
+    """The right entity's."""
+    ways: Floats
+    """`ONE_WAY` for each of the right entity's cells, and last for the left cell at hand."""
+
+
 def compare(cells: Cells, layout: Layout, left: Ints, right: Ints) -> Compared:
     """Both ends are in the joint numbering. Quickest when equal left entities stand together."""
     counts = [cells.cell_starts[end + 1] - cells.cell_starts[end] for end in (left, right)]
@@ -96,10 +110,13 @@ def compare(cells: Cells, layout: Layout, left: Ints, right: Ints) -> Compared:
         np.empty(room, np.int32),
         np.empty((room, len(CELL_COLUMNS)), np.float32),
     )
-    marks = np.zeros((2, len(cells.word_rarity) + len(cells.trigram_rarity)), np.uint64)
-    cell_of_field = np.full(len(layout.selectivity) + 1, -1, np.int32)
-    ways = np.zeros((2, _WAYS), np.float32)
-    count = _compare(cells, layout, left, right, marks, cell_of_field, ways, found)
+    scratch = _Scratch(
+        np.zeros(len(cells.trigram_rarity) + len(cells.word_rarity), np.int32),
+        *np.zeros((2, _most_tokens(cells, left) + 1), np.uint64),
+        np.full(len(layout.selectivity) + 1, -1, np.int32),
+        np.zeros((counts[1].max(initial=0) + 1, _WAYS), np.float32),
+    )
+    count = _compare(cells, layout, left, right, scratch, found)
     return Compared._make(array[:count] for array in found)
 
 
@@ -110,39 +127,79 @@ def _bit(field: int) -> np.uint64:
 
 
 @kernel
-def _mark(cells: Cells, layout: Layout, entity: int, marks: Ints, keep: bool) -> None:
-    """Note in which fields the entity has each trigram and word, or clear those notes."""
-    first_word = len(cells.trigram_rarity)
-    for cell in range(cells.cell_starts[entity], cells.cell_starts[entity + 1]):
-        bit, mask = _bit(layout.field[cell]), np.uint64(0) - np.uint64(keep)
-        for at in range(cells.word_starts[cell], cells.word_starts[cell + 1]):
-            word = np.uint32(cells.word[at])
-            marks[first_word + word] = (marks[first_word + word] | bit) & mask
-            if cells.is_spelt[at]:
-                for place in range(cells.trigram_starts[word], cells.trigram_starts[word + 1]):
-                    trigram = np.uint32(cells.trigram[np.uint32(place)])
-                    marks[trigram] = (marks[trigram] | bit) & mask
+def _most_tokens(cells: Cells, entities: Ints) -> int:
+    most = 0
+    for at in range(len(entities)):
+        if at and entities[at] == entities[at - 1]:
+            continue
+        count = 0
+        for cell in span(cells.cell_starts, entities[at]):
+            for place in span(cells.word_starts, cell):
+                count += 1 + len(span(cells.trigram_starts, cells.word[place]))
+        most = max(most, count)
+    return most
+
+
+@compiled(inline="always")
+def _note(scratch: _Scratch, token: int, bit: np.uint64, count: int, keep: bool) -> int:
+    if not keep:
+        scratch.place[token] = 0
+        return count
+    if not scratch.place[token]:
+        count += 1
+        scratch.place[token], scratch.left_fields[count] = count, 0
+    scratch.left_fields[scratch.place[token]] |= bit
+    return count
 
 
 @kernel
-def _look_for(cells: Cells, cell: int, bit: np.uint64, marks: Ints, found: Floats) -> None:
+def _note_tokens(cells: Cells, layout: Layout, entity: int, scratch: _Scratch, keep: bool) -> int:
+    """Note the left entity's tokens, or forget them. Gives their number."""
+    count = 0
+    for cell in span(cells.cell_starts, entity):
+        bit = _bit(layout.field[cell])
+        for at in span(cells.word_starts, cell):
+            count = _note(scratch, len(cells.trigram_rarity) + cells.word[at], bit, count, keep)
+            if cells.is_spelt[at]:
+                for letters in span(cells.trigram_starts, cells.word[at]):
+                    count = _note(scratch, cells.trigram[letters], bit, count, keep)
+    return count
+
+
+@compiled(inline="always")
+def _fields_with(scratch: _Scratch, token: int, bit: np.uint64, is_right: bool) -> np.uint64:
+    """In which fields the other entity has the token. The right entity is read first, and notes
+    its own fields on the way."""
+    place = np.uint32(scratch.place[np.uint32(token)])
+    if not is_right:
+        return scratch.right_fields[place]  # type: ignore[no-any-return]
+    scratch.right_fields[place] |= bit
+    return scratch.left_fields[place]  # type: ignore[no-any-return]
+
+
+@compiled(inline="always")
+def _look_for(
+    cells: Cells, cell: int, bit: np.uint64, is_right: bool, scratch: _Scratch, found: Floats
+) -> None:
     """Fill `found` in the order of `ONE_WAY`."""
     zero, one, tiny = np.float32(0), np.float32(1), np.float32(0.02)
     spelt = anywhere = in_field = worded = equal = surprise = zero
     rarest_found = rarest_lacking = worst = code_found = code_lacking = zero
-    for at in range(cells.word_starts[cell], cells.word_starts[cell + 1]):
+    for at in span(cells.word_starts, cell):
         word = np.uint32(cells.word[at])
         rarity = cells.word_rarity[word] + tiny
-        is_equal = np.float32(marks[len(cells.trigram_rarity) + word] != 0)
+        token = len(cells.trigram_rarity) + word
+        is_equal = np.float32(_fields_with(scratch, token, bit, is_right) != 0)
         share = is_equal
         if cells.is_spelt[at]:
             whole = part = zero
-            for place in range(cells.trigram_starts[word], cells.trigram_starts[word + 1]):
-                trigram = np.uint32(cells.trigram[np.uint32(place)])
+            for place in span(cells.trigram_starts, word):
+                trigram = np.uint32(cells.trigram[place])
+                fields = _fields_with(scratch, trigram, bit, is_right)
                 weight = cells.trigram_rarity[trigram] + tiny
                 whole += weight
-                part += weight * np.float32(marks[trigram] != 0)
-                in_field += weight * np.float32((marks[trigram] & bit) != 0)
+                part += weight * np.float32(fields != 0)
+                in_field += weight * np.float32((fields & bit) != 0)
             spelt += whole
             anywhere += part
             share = max(share, part / (whole + np.float32(1e-6)))
@@ -165,13 +222,15 @@ def _look_for(cells: Cells, cell: int, bit: np.uint64, marks: Ints, found: Float
     found[9] = np.log(np.float32(cells.word_starts[cell + 1] - cells.word_starts[cell] + 1)) / 3
 
 
-@kernel
-def _write(cells: Cells, layout: Layout, own: int, other: int, ways: Floats, row: Floats) -> None:
-    for at in range(len(row)):
+@compiled(inline="always")
+def _write(
+    cells: Cells, layout: Layout, own: int, other: int, there: Floats, back: Floats, row: Floats
+) -> None:
+    for at in range(2 * _WAYS, len(CELL_COLUMNS)):
         row[at] = 0
     for at in range(_WAYS):
-        row[at] = max(ways[0, at], ways[1, at]) if other >= 0 else ways[0, at]
-        row[_WAYS + at] = min(ways[0, at], ways[1, at]) if other >= 0 else 0
+        row[at] = max(there[at], back[at]) if other >= 0 else there[at]
+        row[_WAYS + at] = min(there[at], back[at]) if other >= 0 else 0
     if other < 0:
         return
     row[2 * _WAYS], row[2 * _WAYS + 4] = 1, layout.selectivity[layout.field[own]]
@@ -185,46 +244,63 @@ def _write(cells: Cells, layout: Layout, own: int, other: int, ways: Floats, row
         row[2 * _WAYS + 3] = overlap >= narrower / 4
 
 
+@compiled(inline="always")
+def _prefetch_ahead(cells: Cells, layout: Layout, ends: Ints, pair: int, place: Ints) -> None:
+    """An entity leads to its cells, those to words and those to trigrams: a step for each pair."""
+    last, starts = len(ends) - 1, cells.cell_starts
+    prefetch(starts, ends[min(pair + 5, last)])
+    first, end = starts[ends[min(pair + 4, last)]], starts[ends[min(pair + 4, last)] + 1]
+    prefetch_span(cells.word_starts, first, end + 1)
+    prefetch_span(layout.field, first, end)
+    prefetch_span(layout.first_rank, first, end)
+    entity = ends[min(pair + 3, last)]
+    first, end = cells.word_starts[starts[entity]], cells.word_starts[starts[entity + 1]]
+    prefetch_span(cells.word, first, end)
+    prefetch(cells.is_spelt, first)
+    entity = ends[min(pair + 2, last)]
+    for at in range(cells.word_starts[starts[entity]], cells.word_starts[starts[entity + 1]]):
+        prefetch(cells.trigram_starts, cells.word[at])
+        prefetch(cells.word_rarity, cells.word[at])
+        prefetch(place, len(cells.trigram_rarity) + cells.word[at])
+    entity = ends[min(pair + 1, last)]
+    for at in range(cells.word_starts[starts[entity]], cells.word_starts[starts[entity + 1]]):
+        prefetch(cells.trigram, cells.trigram_starts[cells.word[at]])
+
+
 @kernel
 def _compare(
-    cells: Cells,
-    layout: Layout,
-    left: Ints,
-    right: Ints,
-    marks: Ints,
-    cell_of_field: Ints,
-    ways: Floats,
-    found: Compared,
+    cells: Cells, layout: Layout, left: Ints, right: Ints, scratch: _Scratch, found: Compared
 ) -> int:
-    starts, field, count, marked = cells.cell_starts, layout.field, 0, -1
+    starts, field, ways = cells.cell_starts, layout.field, scratch.ways
+    cell_of_field, count, noted, tokens = scratch.cell_of_field, 0, -1, 0
     for pair in range(len(left)):
+        _prefetch_ahead(cells, layout, right, pair, scratch.place)
         a, b = left[pair], right[pair]
         if starts[a] == starts[a + 1] or starts[b] == starts[b + 1]:
             continue
-        if a != marked:
-            if marked >= 0:
-                _mark(cells, layout, marked, marks[0], False)
-            _mark(cells, layout, a, marks[0], True)
-            marked = a
-        _mark(cells, layout, b, marks[1], True)
+        if a != noted:
+            if noted >= 0:
+                _note_tokens(cells, layout, noted, scratch, False)
+            noted, tokens = a, _note_tokens(cells, layout, a, scratch, True)
+        for place in range(tokens + 1):
+            scratch.right_fields[place] = 0
         for cell in range(starts[b], starts[b + 1]):
+            _look_for(cells, cell, _bit(field[cell]), True, scratch, ways[cell - starts[b]])
             if field[cell] >= 0:
                 cell_of_field[field[cell]] = cell
         for cell in range(starts[a], starts[a + 1]):
             other = cell_of_field[field[cell]]
-            _look_for(cells, cell, _bit(field[cell]), marks[1], ways[0])
-            if other >= 0:
-                _look_for(cells, other, _bit(field[cell]), marks[0], ways[1])
-                cell_of_field[field[cell]] = -1
-            _write(cells, layout, cell, other, ways, found.columns[count])
+            cell_of_field[field[cell]] = -1
+            _look_for(cells, cell, _bit(field[cell]), False, scratch, ways[-1])
+            back = ways[max(other - starts[b], 0)]
+            _write(cells, layout, cell, other, ways[-1], back, found.columns[count])
             found.pair[count], found.left_cell[count], found.right_cell[count] = pair, cell, other
             count += 1
         for cell in range(starts[b], starts[b + 1]):
             if field[cell] < 0 or cell_of_field[field[cell]] >= 0:
                 cell_of_field[field[cell]] = -1
-                _look_for(cells, cell, _bit(field[cell]), marks[0], ways[0])
-                _write(cells, layout, cell, -1, ways, found.columns[count])
+                own = ways[cell - starts[b]]
+                _write(cells, layout, cell, -1, own, own, found.columns[count])
                 found.pair[count], found.left_cell[count], found.right_cell[count] = pair, -1, cell
                 count += 1
-        _mark(cells, layout, b, marks[1], False)
     return count

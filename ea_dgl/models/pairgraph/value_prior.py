@@ -51,16 +51,27 @@ class Network(NamedTuple):
 def _run(
     network: Network, columns: Floats, biases: Floats, which: Ints, units: Floats, ratios: Floats
 ) -> None:
+    hidden, count = network.hidden, columns.shape[1]
     for row in range(len(columns)):
         for unit in range(len(units)):
             units[unit] = biases[which[row], unit]
-        for column in range(columns.shape[1]):
-            value = columns[row, column]
+        # Five columns at a time, or loading and storing the units takes most of the time.
+        for at in range(0, count - 4, 5):
             for unit in range(len(units)):
-                units[unit] += value * network.hidden[column, unit]
+                units[unit] += (
+                    columns[row, at] * hidden[at, unit]
+                    + columns[row, at + 1] * hidden[at + 1, unit]
+                    + columns[row, at + 2] * hidden[at + 2, unit]
+                    + columns[row, at + 3] * hidden[at + 3, unit]
+                    + columns[row, at + 4] * hidden[at + 4, unit]
+                )
+        for at in range(count - count % 5, count):
+            for unit in range(len(units)):
+                units[unit] += columns[row, at] * hidden[at, unit]
         total = np.float32(network.out_bias)
         for unit in range(len(units)):
-            total += max(units[unit], np.float32(0)) * network.out[unit]
+            # max(x, 0), in a form that the compiler turns into vector instructions.
+            total += (units[unit] + abs(units[unit])) * np.float32(0.5) * network.out[unit]
         ratios[row] = total
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ea_dgl.common.arrays import Arrays, Floats, Ints
 from ea_dgl.common.settings import Side
+from ea_dgl.common.sorted_keys import equal_keys
 from ea_dgl.common.sparse import Rows, listed_pairs, row_dots
 from ea_dgl.models.pairgraph.comparison import Cells, Compared, compare
 from ea_dgl.models.pairgraph.fields import Fields, find_fields, lay_out
@@ -148,9 +149,8 @@ class Values(ValueComparer):
     def propose(self, rows: Ints) -> list[tuple[Ints, Ints]]:
         """These left entities' nearest records, and the records to which they are nearest."""
         left, right = self._chosen_by
-        wanted = np.zeros(self.left_count, bool)
-        wanted[rows] = True
-        return [listed_pairs(rows, self._nearest[rows]), (left[wanted[left]], right[wanted[left]])]
+        own = equal_keys(left, rows.astype(left.dtype))[1]
+        return [listed_pairs(rows, self._nearest[rows]), (left[own], right[own])]
 
     def cosines_within(self, side: Side, one: Ints, other: Ints) -> Floats:
         first = self.left_count * (side == "right")
