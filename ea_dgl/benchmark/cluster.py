@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
 from typing import TypeAlias
 
 from ea_dgl.benchmark.cell import Outcome, run_cell
 from ea_dgl.benchmark.grid import Cell
-from ea_dgl.common.errors import InputError
+from ea_dgl.common.cluster import CONNECT_SECONDS, reaching
 
-CONNECT_SECONDS = 10
 Submit: TypeAlias = Callable[[Cell], Callable[[], Outcome]]
 """Sends a cell to the cluster, and gives the function that waits for its outcome."""
 
@@ -37,14 +35,9 @@ class CellRunner:
             yield lambda cell: client.submit(run_cell, cell.job, self.timeout, pure=False).result
 
     def _on_cluster(self, cells: Sequence[Cell], scheduler: str) -> Iterator[Outcome]:
-        if not find_spec("prefect_dask"):
-            raise InputError("A scheduler needs Dask. In the clone: pip install '.[dask]'")
         with ExitStack() as stack:
-            try:
+            with reaching(scheduler):
                 submit = stack.enter_context(self.connect(scheduler, CONNECT_SECONDS))
-            except (OSError, ValueError) as error:
-                problem = f"Cannot use the Dask scheduler at {scheduler}: {error}."
-                raise InputError(problem) from None
             for wait in [submit(cell) for cell in cells]:
                 yield _awaited(wait)
 

@@ -5,6 +5,7 @@ KEY.lock            held by the run that builds
 KEY, KEY-2, ...     the artifact, and what reruns gave if that differed; the last one counts
 NAME.partial        a build in progress, or a killed one
 NAME.checkpoints    what that build resumes from
+NAME.shared         the arrays that it shares with the workers of a cluster
 """
 
 import re
@@ -17,7 +18,8 @@ MARKER = ".ea-dgl"
 LOCK = ".lock"
 PARTIAL = ".partial"
 CHECKPOINTS = ".checkpoints"
-_NAME = re.compile(rf"([0-9a-f]{{32}})(?:-([1-9][0-9]*))?(\{PARTIAL}|\{CHECKPOINTS})?")
+SHARED = ".shared"
+_NAME = re.compile(rf"([0-9a-f]{{32}})(?:-([1-9][0-9]*))?(\{PARTIAL}|\{CHECKPOINTS}|\{SHARED})?")
 
 
 @dataclass(frozen=True)

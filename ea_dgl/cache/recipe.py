@@ -32,11 +32,15 @@ class Recipe:
     other_code: tuple[str, ...] = ()
     """Modules that the function loads by name."""
 
+    @property
+    def modules(self) -> tuple[str, ...]:
+        return self.function.partition(":")[0], *self.other_code
+
     def inputs_digest(self) -> str:
         return digest_json(_fingerprint(self.arguments))
 
     def key(self, inputs_digest: str | None = None) -> str:
-        code = code_version(self.function.partition(":")[0], *self.other_code)
+        code = code_version(*self.modules)
         return digest_json([self.function, code, inputs_digest or self.inputs_digest()])[:32]
 
     def input_artifacts(self) -> list[Artifact]:

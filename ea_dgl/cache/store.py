@@ -13,12 +13,14 @@ from ea_dgl.cache.layout import (
     LOCK,
     MARKER,
     PARTIAL,
+    SHARED,
     FolderName,
     last_number,
     remove,
 )
 from ea_dgl.cache.ledger import Lease, Ledger
 from ea_dgl.cache.recipe import Recipe
+from ea_dgl.cache.remote import run_recipe
 from ea_dgl.common.digests import digest_folder
 from ea_dgl.common.private_folder import keep_private_folder_in
 
@@ -119,7 +121,7 @@ def _build(
     access.make_folder(work.folder)
     try:
         start = time.perf_counter()
-        summary = recipe.run(work)
+        summary = run_recipe(recipe, inputs, work, folder.with_suffix(SHARED), access)
         seconds = round(time.perf_counter() - start, 3)
         if not _unchanged(recipe, inputs):
             remove(work.checkpoints)

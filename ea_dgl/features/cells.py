@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array
 
 from ea_dgl.common.arrays import Arrays, Floats, Ints, membership, offsets
 from ea_dgl.common.ids import indexes_of
-from ea_dgl.common.sparse import Rows, unit_rows
+from ea_dgl.common.sparse import Rows, beside, holders, unit_rows
 from ea_dgl.common.threads import side_by_side
 from ea_dgl.data_contracts import AttributeNames
 from ea_dgl.features.nearest_records import nearest_records
@@ -52,30 +52,33 @@ def cells_of(stated: pl.DataFrame, counts: list[int]) -> Arrays:
     """From rows of `side`, `entity`, `attribute` and `text`. The right graph's entities are
     numbered after the left's, and attributes from 0 for the IRI and 1 for the name. With one
     count there is one graph, whose entities are nearest to each other."""
+    arrays, long = _tokens_of(stated, counts)
+    if long is None:
+        return {}
+    return arrays | nearest_records(Rows.stored(arrays, "records"), long, counts[0])
+
+
+def _tokens_of(stated: pl.DataFrame, counts: list[int]) -> tuple[Arrays, Rows | None]:
+    """Also gives the long n-grams. The texts are freed before the search, which needs the room."""
     values = read_cells(stated, counts[0])
     if values["side"].n_unique() < len(counts):
-        return {}
+        return {}, None
     split = split_cells(values, sum(counts))
+    del values
 
-    def by_long_ngrams() -> csr_array:
+    def by_long_ngrams() -> Rows:
         starts = in_latin_letters(split.cells["words"].str.head(_LONG_NGRAM_LETTERS))
-        return split.holds @ hashed_ngrams(starts, _LONG_NGRAM)
+        return Rows.of(_by_own_rarity(split.holds @ hashed_ngrams(starts, _LONG_NGRAM))[0])
 
-    (worded, word_rarity), (spelt, trigram_rarity), (long, _) = side_by_side(
-        lambda: _by_own_rarity(split.by_words()),
-        lambda: _by_own_rarity(split.by_trigrams()),
-        lambda: _by_own_rarity(by_long_ngrams()),
-    )
-    records = records_of(spelt, worded)
-    return {
-        **split.arrays,
-        "word_rarity": word_rarity,
-        "trigram_rarity": trigram_rarity,
-        "script": _scripts(split.cells, sum(counts)),
-        "word_texts": _bytes(split.vocabulary),
-        **records.arrays("records"),
-        **nearest_records(records, long, counts[0]),
-    }
+    def by_spelling() -> Arrays:
+        worded, word_rarity = _by_own_rarity(split.by_words())
+        spelt, trigram_rarity = _by_own_rarity(split.by_trigrams())
+        rarities = {"word_rarity": word_rarity, "trigram_rarity": trigram_rarity}
+        return rarities | records_of(spelt, worded).arrays("records")
+
+    spelling, long = side_by_side(by_spelling, by_long_ngrams)
+    texts = {"script": _scripts(split.cells, sum(counts)), "word_texts": _bytes(split.vocabulary)}
+    return split.arrays | spelling | texts, long
 
 
 class SplitCells(NamedTuple):
@@ -140,13 +143,14 @@ def split_cells(values: pl.DataFrame, entities: int) -> SplitCells:
 
 def weighted(holds: csr_array, rarity: Floats) -> csr_array:
     """Unit TF-IDF rows. It writes into `holds`."""
-    holds.data = np.minimum(holds.data, 1.5) * rarity[holds.indices]
+    np.minimum(holds.data, 1.5, out=holds.data)
+    holds.data *= rarity[holds.indices]
     return unit_rows(holds).matrix()
 
 
 def records_of(spelt: csr_array, worded: csr_array) -> Rows:
     """Each entity as one unit row, from its `weighted` trigrams and words."""
-    return unit_rows(hstack([spelt, 0.7 * worded], "csr"))
+    return unit_rows(beside(Rows.of(spelt), Rows.of(worded), 0.7).matrix())
 
 
 def read_cells(stated: pl.DataFrame, left_count: int) -> pl.DataFrame:
@@ -167,8 +171,8 @@ def read_cells(stated: pl.DataFrame, left_count: int) -> pl.DataFrame:
 def _by_own_rarity(holds: csr_array) -> tuple[csr_array, Floats]:
     """Unit TF-IDF rows, and each token's rarity: 0 if all hold it, and 1 if only a pair does."""
     entities = max(int(np.count_nonzero(np.diff(holds.indptr))), 4)
-    holders = np.bincount(holds.indices, minlength=holds.shape[1]).clip(2)
-    rarity = (np.log((entities + 1) / holders) / np.log((entities + 1) / 2)).astype(np.float32)
+    held_by = holders(Rows.of(holds)).clip(2)
+    rarity = (np.log((entities + 1) / held_by) / np.log((entities + 1) / 2)).astype(np.float32)
     return weighted(holds, rarity), rarity
 
 

@@ -1,21 +1,21 @@
 """The entities of the two graphs that read alike, at a cost in proportion to their number."""
 
-from functools import partial
+from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
 
 from ea_dgl.common.arrays import Arrays, Floats, Ints
-from ea_dgl.common.sparse import Index, Rows, row_dots
-from ea_dgl.common.threads import side_by_side
+from ea_dgl.common.sparse import Index, Rows, beside, holders, row_dots
+from ea_dgl.common.workers import executor
 from ea_dgl.features.tokens import halves
 
 _FOUND, _KEPT = 18, 10
-_ROWS_AT_ONCE = 2**12
+_ROWS_AT_ONCE = 2**13
+_LONG_WEIGHT = 0.7
 _POSTINGS_IN_ALL, _POSTINGS_PER_ROW = 40_000_000, (200, 2000)
 
 
-def nearest_records(records: Rows, long_ngrams: csr_array, left_count: int) -> Arrays:
+def nearest_records(records: Rows, long_ngrams: Rows, left_count: int) -> Arrays:
     """`nearest` has each entity's partners in the other graph, the most alike first and padded
     with -1. `crowding` is the cosine of its third to fifth, which are seldom the entity itself.
 
@@ -24,27 +24,38 @@ def nearest_records(records: Rows, long_ngrams: csr_array, left_count: int) -> A
     others in the same graph.
     """
     sides = 1 + (left_count < len(records.starts) - 1)
-    vectors = halves(records, left_count)[:sides]
-    keys = halves(Rows.of(hstack([records.matrix(), 0.7 * long_ngrams], "csr")), left_count)
-    indexes = side_by_side(*(partial(Index, side) for side in keys[:sides]))
+    vectors, long = halves(records, left_count)[:sides], halves(long_ngrams, left_count)[:sides]
+    found = [
+        _one_way(vectors[side], long[side], vectors[side - 1], long[side - 1], sides == 1)
+        for side in range(sides)
+    ]
+    nearest, crowding = map(np.concatenate, zip(*chain(*found), strict=True))
+    return {"nearest": nearest, "crowding": crowding}
 
-    def search(side: int, start: int) -> tuple[Ints, Floats]:
-        queries = keys[side].matrix()
-        budget = int(np.clip(_POSTINGS_IN_ALL // queries.shape[0], *_POSTINGS_PER_ROW))
-        chunk = Rows.of(queries[start : start + _ROWS_AT_ONCE])
-        found = indexes[side - 1].nearest(chunk, _FOUND, budget)
-        owners = np.arange(start, start + len(found), dtype=np.int32).repeat(_FOUND)
-        if sides == 1:
-            found[found == owners.reshape(found.shape)] = -1
-        dots = row_dots(vectors[side], vectors[side - 1], owners, found.ravel().clip(0))
+
+def _one_way(
+    own: Rows, own_long: Rows, other: Rows, other_long: Rows, is_same: bool
+) -> list[tuple[Ints, Floats]]:
+    count = len(own.starts) - 1
+    budget = int(np.clip(_POSTINGS_IN_ALL // max(count, 1), *_POSTINGS_PER_ROW))
+    # No search reads a longer list than its budget, or one of a token that this side lacks.
+    asked, held = (
+        np.append(holders(one), holders(two)) for one, two in [(own, own_long), (other, other_long)]
+    )
+    index = Index(beside(other, other_long, _LONG_WEIGHT, (asked > 0) & (held <= budget)))
+
+    def search(start: int) -> tuple[Ints, Floats]:
+        end = start + _ROWS_AT_ONCE
+        rows = own.part(start, end)
+        found = index.nearest(beside(rows, own_long.part(start, end), _LONG_WEIGHT), _FOUND, budget)
+        owners = np.arange(len(found), dtype=np.int32).repeat(_FOUND)
+        if is_same:
+            found[found == start + owners.reshape(found.shape)] = -1
+        dots = row_dots(rows, other, owners, found.ravel().clip(0))
         dots = np.where(found < 0, np.float32(-1), dots.reshape(found.shape))
         best = np.argsort(-dots, axis=1, kind="stable")[:, :_KEPT]
-        return np.take_along_axis(found, best, 1), np.take_along_axis(dots, best, 1)
+        crowding = np.take_along_axis(dots, best[:, 2:5], 1).clip(0).mean(axis=1)
+        return np.take_along_axis(found, best, 1), crowding
 
-    jobs = [
-        partial(search, side, start)
-        for side in range(sides)
-        for start in range(0, len(keys[side].starts) - 1, _ROWS_AT_ONCE)
-    ]
-    nearest, cosines = map(np.concatenate, zip(*side_by_side(*jobs), strict=True))
-    return {"nearest": nearest, "crowding": cosines[:, 2:5].clip(0).mean(axis=1)}
+    with executor() as pool:
+        return list(pool.map(search, range(0, count, _ROWS_AT_ONCE)))

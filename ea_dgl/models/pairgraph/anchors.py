@@ -6,6 +6,7 @@ import numpy as np
 
 from ea_dgl.common.arrays import Floats, Ints, offsets
 from ea_dgl.common.compiled import compiled
+from ea_dgl.common.prefetch import prefetch, prefetch_span
 from ea_dgl.models.pairgraph.indexed_graph import Adjacency
 from ea_dgl.scoring.pairs import ScoredPairs
 
@@ -58,25 +59,32 @@ def _list_pair_edges(
     pair_right: Ints,
     found: Ints,
 ) -> int:
-    # The anchors around the current left entity, as one linked list per right node.
+    # The anchors around the current left entity, as one linked list per right node. An entry has
+    # the anchor, the link that leads to it, and the next entry.
     first = np.zeros(len(right.link_starts), np.int32)
-    following = np.zeros(len(anchors.right), np.int32)
-    via = np.zeros(len(anchors.right), np.int32)
-    expected = np.zeros(len(anchors.right), np.int32)
+    entries = np.empty((len(anchors.right) + 1, 3), np.int32)
+    expected = np.empty(len(anchors.right), np.int32)
     current, expected_count, count = -1, 0, 0
     for pair in range(len(pair_left)):
+        prefetch_links(right, pair_right, pair)
         if pair_left[pair] != current:
+            prefetch_links(left, pair_left, pair)
             for at in range(expected_count):
                 first[expected[at]] = 0
-            current, expected_count = pair_left[pair], 0
-            for link in range(left.link_starts[current], left.link_starts[current + 1]):
+            current, expected_count, entry = pair_left[pair], 0, 0
+            links = range(left.link_starts[current], left.link_starts[current + 1])
+            for link in links:
+                prefetch(anchors.right, anchors.starts[left.neighbour[link]])
+            for link in links:
                 x = left.neighbour[link]
                 for anchor in range(anchors.starts[x], anchors.starts[x + 1]):
                     y = anchors.right[anchor]
                     if not first[y]:
                         expected[expected_count] = y
                         expected_count += 1
-                    following[anchor], via[anchor], first[y] = first[y], link, anchor + 1
+                    entry += 1
+                    entries[entry, 0], entries[entry, 1], entries[entry, 2] = anchor, link, first[y]
+                    first[y] = entry
         start, end = right.link_starts[pair_right[pair]], right.link_starts[pair_right[pair] + 1]
         # A hub's long list is searched; any other is read through.
         searching = end - start > 12 * expected_count
@@ -86,14 +94,32 @@ def _list_pair_edges(
                 link = locate(right.neighbour, start, end, expected[at])
                 if link < 0:
                     continue
-            anchor = first[right.neighbour[link]] - 1
-            while anchor >= 0:
+            entry = first[right.neighbour[link]]
+            while entry:
                 if count < found.shape[1]:
-                    found[0, count], found[1, count] = pair, anchor
-                    found[2, count], found[3, count] = via[anchor], link
+                    found[0, count], found[1, count] = pair, entries[entry, 0]
+                    found[2, count], found[3, count] = entries[entry, 1], link
                 count += 1
-                anchor = following[anchor] - 1
+                entry = entries[entry, 2]
     return count
+
+
+@compiled(inline="always")
+def prefetch_links(graph: Adjacency, entities: Ints, at: int) -> None:
+    """Those of the entities that follow."""
+    far, near = entities[min(at + 8, len(entities) - 1)], entities[min(at + 4, len(entities) - 1)]
+    prefetch(graph.link_starts, far)
+    prefetch_span(graph.neighbour, graph.link_starts[near], graph.link_starts[near + 1])
+
+
+@compiled(inline="always")
+def prefetch_edges(left: Adjacency, right: Adjacency, pair_edges: PairEdges, at: int) -> None:
+    """Those of the pair edges that follow."""
+    far, near = min(at + 8, len(pair_edges.pair) - 1), min(at + 4, len(pair_edges.pair) - 1)
+    for graph, links in ((left, pair_edges.left_link), (right, pair_edges.right_link)):
+        prefetch(graph.edge_starts, links[far])
+        prefetch(graph.relation, graph.edge_starts[links[near]])
+        prefetch(graph.log_reach, graph.edge_starts[links[near]])
 
 
 @compiled(inline="always")

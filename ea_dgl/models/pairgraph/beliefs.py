@@ -21,7 +21,7 @@ class Beliefs:
     ) -> None:
         """These probabilities are warier than the scores, as they serve as evidence in turn."""
         self.scores, self._shape, self._exclusive = scores, shape, exclusive
-        self._settings, self.prior_boost = settings, prior_boost
+        self.settings, self.prior_boost = settings, prior_boost
         felt = scores.rescored(settings.sharpness * scores.score + prior_boost)
         marginals = matching_marginals(felt, shape[1], exclusive=exclusive, sweeps=_SWEEPS)
         self.probabilities = scores.rescored(marginals.probability)
@@ -39,7 +39,7 @@ class Beliefs:
         """Of the pairs that are all but certain, only those with the higher scores."""
         sure = self.scores.where(self.probabilities.score > 0.99)
         firm = sure.where(sure.score >= (np.median(sure.score) if len(sure) else 0))
-        return Beliefs(firm, self._shape, self._exclusive, self._settings, self.prior_boost)
+        return Beliefs(firm, self._shape, self._exclusive, self.settings, self.prior_boost)
 
     def above(self, probability: float) -> ScoredPairs:
         return self.probabilities.where(self.probabilities.score > probability)
@@ -66,7 +66,7 @@ class Beliefs:
     def damped(self, fresh: ScoredPairs) -> ScoredPairs:
         """Neighbours that all change their minds at once would swing to and fro."""
         earlier = self.scores.lookup(fresh.left, fresh.right, np.nan)
-        step = np.nan_to_num(self._settings.damping * (earlier - fresh.score))
+        step = np.nan_to_num(self.settings.damping * (earlier - fresh.score))
         return fresh.rescored((fresh.score + step).astype(np.float32))
 
     def updated(
@@ -78,6 +78,6 @@ class Beliefs:
             ScoredPairs.merged([kept, *fresh]),
             self._shape,
             self._exclusive,
-            self._settings,
+            self.settings,
             prior_boost,
         )

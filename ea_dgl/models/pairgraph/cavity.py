@@ -10,8 +10,8 @@ import numpy as np
 
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import kernel
-from ea_dgl.common.threads import side_by_side
-from ea_dgl.models.pairgraph.anchors import Anchors, PairEdges, find_pair_edges
+from ea_dgl.common.workers import spread
+from ea_dgl.models.pairgraph.anchors import Anchors, PairEdges, find_pair_edges, prefetch_edges
 from ea_dgl.models.pairgraph.indexed_graph import Adjacency, IndexedGraph
 from ea_dgl.models.pairgraph.relations import Agreement, strongest_edges, surprise
 
@@ -37,16 +37,18 @@ def cavity_shares(
         lost = before - before * kept / (before * kept + (1 - before))
         return pair, pair_edges.left_link, pair_edges.right_link, lost
 
-    halves = side_by_side(*(partial(losses, half) for half in np.array_split(np.arange(len(x)), 2)))
-    pair, left_links, right_links, lost = map(np.concatenate, zip(*halves, strict=True))
+    halves = spread(*(partial(losses, half) for half in np.array_split(np.arange(len(x)), 2)))
 
-    def share(graph: IndexedGraph, entities: Ints, links: Ints) -> Floats:
+    def share(graph: IndexedGraph, entities: Ints, side: int) -> Floats:
+        pair, links, lost = (
+            np.concatenate([half[at] for half in halves]) for at in (0, 1 + side, 3)
+        )
         whole = np.bincount(entities, belief).astype(np.float32)[entities[pair]]
         shares = np.ones(len(graph.reverse_link), np.float32)
         np.subtract.at(shares, graph.reverse_link[links], lost / whole)
         return shares.clip(0, out=shares)
 
-    return side_by_side(lambda: share(left, x, left_links), lambda: share(right, y, right_links))
+    return spread(lambda: share(left, x, 0), lambda: share(right, y, 1))
 
 
 @kernel
@@ -59,6 +61,7 @@ def _surprises(
     found: Floats,
 ) -> None:
     for at in range(len(found)):
+        prefetch_edges(left, right, pair_edges, at)
         links = pair_edges.left_link[at], pair_edges.right_link[at]
         weight, _, _ = strongest_edges(left, right, agreement, links[0], links[1])
         found[at] = surprise(anchors.belief[pair_edges.anchor[at]], np.exp(weight))

@@ -7,7 +7,7 @@ import numpy as np
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.settings import SIDES
 from ea_dgl.common.sparse import row_dots
-from ea_dgl.common.threads import side_by_side
+from ea_dgl.common.workers import spread
 from ea_dgl.models.pairgraph.anchors import Anchors, find_pair_edges
 from ea_dgl.models.pairgraph.cavity import cavity_shares
 from ea_dgl.models.pairgraph.expectations import expect
@@ -41,13 +41,9 @@ class Neighbours:
         self._left, self._right, self._anchors = left, right, anchors
         self._agreement, prior = found.agreement, settings.prior_links
         shares = cavity_shares(left, right, anchors, found.agreement, settings.cavity_slope)
-        self._expected = side_by_side(
+        self._expected = spread(
             lambda: expect(left, anchors.left, anchors.belief, shares[0], found.left, prior),
             lambda: expect(right, anchors.right, anchors.belief, shares[1], found.right, prior),
-        )
-        self._counterparts = (
-            found.left.counterpart[left.profile.columns],
-            found.right.counterpart[right.profile.columns],
         )
 
     def of(self, left: Ints, right: Ints) -> Columns:
@@ -70,7 +66,7 @@ class Neighbours:
         """One side's conflict costs, over the relations whose counterpart the other entity has."""
         rows = [self._left.relations_held, self._right.relations_held]
         rows[side] = rows[side]._replace(
-            columns=self._counterparts[side],
+            columns=self._expected[side].counterpart,
             values=self._expected[side].conflict,
             width=rows[1 - side].width,
         )

@@ -6,6 +6,7 @@ import numpy as np
 
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import kernel
+from ea_dgl.common.prefetch import prefetch
 from ea_dgl.models.pairgraph.indexed_graph import Adjacency, IndexedGraph
 from ea_dgl.models.pairgraph.relations import RelationUse
 
@@ -24,6 +25,8 @@ class Expectations(NamedTuple):
     """The cost if none of them were found."""
     conflict: Floats
     """Per cell of the profile, a further cost if the partner has the counterpart relation."""
+    counterpart: Ints
+    """Per cell of the profile, that relation."""
 
 
 def expect(
@@ -41,6 +44,7 @@ def expect(
         np.zeros(graph.entity_count, np.float32),
         np.zeros(graph.entity_count, np.float32),
         np.zeros(len(graph.profile.columns), np.float32),
+        use.counterpart[graph.profile.columns],
     )
     _fill(graph.adjacency, graph.edge_cell, prior_links, sure, cavity_share, use, expected)
     return expected
@@ -59,6 +63,9 @@ def _fill(
     entities, tally = len(expected.aligned), use.tally
     for entity in range(entities):
         for link in range(links.link_starts[entity], links.link_starts[entity + 1]):
+            ahead = min(link + 16, len(links.neighbour) - 1)
+            prefetch(sure, links.neighbour[ahead])
+            prefetch(tally.fans, links.fan[ahead])
             weight = sure[links.neighbour[link]] * cavity_share[link]
             expected.aligned[entity] += weight
             expected.links[link, CAVITY_SHARE] = cavity_share[link]
@@ -73,8 +80,8 @@ def _fill(
                 expected.conflict[edge_cell[edge]] += weight * use.conflict_cost[relation]
             # The link itself is left out of the count, or it would vouch for its present partner.
             own, fan = tally.link_aligned[link], links.fan[link]
-            found = max(tally.fan_found[fan] - min(tally.link_found[link], own), 0)
-            others = max(tally.fan_aligned[fan] - own, 0)
+            found = max(tally.fans[fan, 1] - min(tally.link_found[link], own), 0)
+            others = max(tally.fans[fan, 0] - own, 0)
             chance = (found + prior_links * usual) / (others + prior_links)
             expected.links[link, ABSENCE] = -np.log(np.float32(1 - min(chance, _MOST_PRESENCE)))
             expected.links[link, UNUSUAL] = -np.log(np.float32(min(max(chance, 0.01), 1)))

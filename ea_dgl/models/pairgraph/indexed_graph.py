@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from ea_dgl.common.arrays import Bools, Floats, Ints, offsets
 from ea_dgl.common.compiled import compiled
-from ea_dgl.common.sparse import Rows
-from ea_dgl.scoring.pairs import grouped, pair_keys
+from ea_dgl.common.sorted_keys import spans
+from ea_dgl.common.sparse import Rows, span
 from ea_dgl.train.graphs import KnowledgeGraph
 
 
@@ -52,58 +52,38 @@ class IndexedGraph:
         self.first_inverse = graph.relation_count
         labels = self.label_count = 2 * self.first_inverse
 
-        heads, label, tails = graph.triples[graph.triples[:, 0] != graph.triples[:, 2]].T
-        source, target = np.concatenate([heads, tails]), np.concatenate([tails, heads])
-        label = np.concatenate([label, label + self.first_inverse])
-
-        # Stable sorts, from the last key to the first.
-        edges = _int(np.stack([source, label, target], axis=1))
-        for key, count in enumerate((entities, labels, entities)):
-            edges = _sorted_by(edges, key, count)
-        source, label, target = edges.T
-        member_starts = _run_starts(target, label)
-        first, sizes = member_starts[:-1], np.diff(member_starts)
-        log_sizes = np.log(sizes, dtype=np.float32)
-        self.fans = Fans(
-            _int(offsets(target[first], entities)),
-            label[first],
-            member_starts,
-            np.ascontiguousarray(source),
-            log_sizes,
-        )
-
-        fan = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        source, label, target, fan = _sorted_by(np.column_stack([edges, fan]), 0, entities).T
-        edge_starts = _run_starts(source, target)
-        owner, neighbour = source[edge_starts[:-1]], target[edge_starts[:-1]]
-        self.degree = np.bincount(owner, minlength=entities).astype(np.float32)
-        self.adjacency = Adjacency(
-            _int(offsets(owner, entities)),
-            neighbour,
-            edge_starts,
-            np.ascontiguousarray(label),
-            log_sizes[fan],
-            fan[edge_starts[:-1]],
-            self.degree,
-        )
-
-        self.reverse_link = _int(grouped(neighbour))
+        self.fans, self.adjacency = _laid_out(_edges_of(graph), entities, labels)
+        self.degree = self.adjacency.degree
+        self.reverse_link = _reverse_links(self.adjacency)
         """For each link from a to x, the one from x to a."""
 
-        label, ones = self.adjacency.relation, np.ones(len(label), np.float32)
-        self.link_relations = csr_array(
-            (ones, label, _int(edge_starts)), shape=(len(owner), labels)
-        )
-        own_edges = _int(edge_starts[self.adjacency.link_starts])
-        self.profile = Rows(own_edges, label, ones, labels).merged()
+        label = self.adjacency.relation
+        own_edges = self.adjacency.edge_starts[self.adjacency.link_starts]
+        counted = Rows(own_edges, label, np.ones(len(label), np.float32), labels).merged()
+        self.profile = Rows(counted.starts, counted.columns.copy(), counted.values.copy(), labels)
         """How many edges of each relation each entity has."""
-        cells = pair_keys(self.profile.owners(), self.profile.columns)
-        self.edge_cell = _int(np.searchsorted(cells, pair_keys(source, label)))
+        self.edge_cell = _edge_cells(own_edges, label, self.profile)
         """Where each edge of an entity stands in the profile."""
-        self.relations_held = self.profile.holding(ones[: len(self.profile.values)])
-        starts = self.adjacency.link_starts
-        self.steps = Rows(starts, neighbour, ones[: starts[-1]], entities).matrix()
+        self.relations_held = self.profile.holding(np.ones_like(self.profile.values))
+
+    @property
+    def steps(self) -> csr_array:
         """Which entities are neighbours."""
+        starts, neighbour = self.adjacency.link_starts, self.adjacency.neighbour
+        return Rows(
+            starts, neighbour, np.ones(len(neighbour), np.float32), len(starts) - 1
+        ).matrix()
+
+    def relations_of(self, links: Ints) -> csr_array:
+        """Shape (links, labels): which relations each of these links has."""
+        starts = self.adjacency.edge_starts
+        link, edge = spans(starts[links], starts[links + 1] - starts[links])
+        cells = (
+            np.ones(len(edge), np.float32),
+            self.adjacency.relation[edge],
+            offsets(link, len(links)),
+        )
+        return csr_array(cells, (len(links), self.label_count))
 
     def degree_bands(self) -> Ints:
         """Each entity's degree on a coarse scale, with two steps to a doubling."""
@@ -115,6 +95,55 @@ class IndexedGraph:
             np.bincount(entities, belief, self.entity_count).clip(max=1).astype(np.float32)
         )
         return share
+
+
+def _edges_of(graph: KnowledgeGraph) -> Ints:
+    """Rows of source, label and target."""
+    triples = _int(graph.triples)[graph.triples[:, 0] != graph.triples[:, 2]]
+    return np.concatenate(
+        [triples, triples[:, ::-1] + np.array([0, graph.relation_count, 0], np.int32)]
+    )
+
+
+def _laid_out(edges: Ints, entities: int, labels: int) -> tuple[Fans, Adjacency]:
+    # Stable sorts, from the last key to the first.
+    for key, count in enumerate((entities, labels, entities)):
+        edges = _sorted_by(edges, key, count)
+    member_starts = _run_starts(edges[:, 2], edges[:, 1])
+    first, sizes = member_starts[:-1], np.diff(member_starts)
+    log_sizes = np.log(sizes, dtype=np.float32)
+    fan_starts = _int(offsets(edges[first, 2], entities))
+    fans = Fans(fan_starts, edges[first, 1], member_starts, edges[:, 0].copy(), log_sizes)
+
+    # A fan has one label, so the fan can take its place.
+    edges[:, 1] = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    edges = _sorted_by(edges, 0, entities)
+    edge_starts = _run_starts(edges[:, 0], edges[:, 2])
+    first, fan = edge_starts[:-1], edges[:, 1]
+    link_starts = _int(offsets(edges[first, 0], entities))
+    degree = np.diff(link_starts).astype(np.float32)
+    by_edge = fans.relation[fan], log_sizes[fan]
+    return fans, Adjacency(link_starts, edges[first, 2], edge_starts, *by_edge, fan[first], degree)
+
+
+@compiled()
+def _reverse_links(links: Adjacency) -> Ints:
+    reverse, following = np.empty_like(links.neighbour), links.link_starts.copy()
+    for link, neighbour in enumerate(links.neighbour):
+        reverse[link] = following[neighbour]
+        following[neighbour] += 1
+    return reverse
+
+
+@compiled()
+def _edge_cells(own_edges: Ints, label: Ints, profile: Rows) -> Ints:
+    cells, cell_of = np.empty_like(label), np.empty(profile.width, np.int32)
+    for entity in range(len(own_edges) - 1):
+        for cell in span(profile.starts, entity):
+            cell_of[profile.columns[cell]] = cell
+        for edge in span(own_edges, entity):
+            cells[edge] = cell_of[label[edge]]
+    return cells
 
 
 @compiled()
@@ -135,8 +164,9 @@ def _sorted_by(table: Ints, key: int, count: int) -> Ints:
 
 
 def _run_starts(first: Ints, second: Ints) -> Ints:
-    changed = np.diff(first, prepend=-1) | np.diff(second, prepend=-1)
-    return _int(np.append(np.flatnonzero(changed), len(first)))
+    is_start = np.ones(len(first) + 1, bool)
+    is_start[1:-1] = (first[1:] != first[:-1]) | (second[1:] != second[:-1])
+    return _int(np.flatnonzero(is_start))
 
 
 def _int(array: Ints | Floats) -> Ints:

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from ea_dgl.common.arrays import Arrays
+from ea_dgl.common.workers import on_worker
 from ea_dgl.decode.overlap import Overlap
 from ea_dgl.models.pairgraph.names import Names
 from ea_dgl.models.pairgraph.problem import Problem
@@ -38,7 +40,9 @@ class Learned:
                 learned, structure=StructureScorer(STRUCTURE_COLUMNS, settings), types=types
             )
         if problem.values:
-            names = Names(features["cells"], features.get("name_vectors"), problem.shape[0])
+            names = on_worker(
+                partial(Names, features["cells"], features.get("name_vectors"), problem.shape[0])
+            )
             learned = replace(
                 learned,
                 names=names,

@@ -5,7 +5,8 @@ import torch
 
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import kernel
-from ea_dgl.models.pairgraph.anchors import Anchors, PairEdges
+from ea_dgl.common.prefetch import prefetch
+from ea_dgl.models.pairgraph.anchors import Anchors, PairEdges, prefetch_edges
 from ea_dgl.models.pairgraph.expectations import ABSENCE, CAVITY_SHARE, CONFLICT, UNUSUAL
 from ea_dgl.models.pairgraph.indexed_graph import Adjacency
 from ea_dgl.models.pairgraph.relations import Agreement, strongest_edges, surprise
@@ -48,6 +49,11 @@ def write_messages(
 ) -> None:
     """One row for each pair edge, in the order of `MESSAGES`."""
     for at in range(len(messages)):
+        ahead = min(at + 6, len(messages) - 1)
+        prefetch_edges(left, right, pair_edges, at)
+        prefetch(right_expected, pair_edges.right_link[ahead])
+        prefetch(left_expected, pair_edges.left_link[ahead])
+        prefetch(right.neighbour, pair_edges.right_link[ahead])
         one, other = pair_edges.left_link[at], pair_edges.right_link[at]
         weight, entry, reach = strongest_edges(left, right, agreement, one, other)
         odds, belief = np.exp(weight), anchors.belief[pair_edges.anchor[at]]

@@ -1,19 +1,23 @@
 """What stays the same from round to round."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from ea_dgl.common.arrays import Bools, Ints
-from ea_dgl.common.threads import side_by_side
+from ea_dgl.common.workers import spread
+from ea_dgl.models.pairgraph.indexed_graph import IndexedGraph
 from ea_dgl.models.pairgraph.structure import Structure
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 from ea_dgl.models.pairgraph.values import Values
 from ea_dgl.scoring.pairs import pair_keys
+from ea_dgl.train.graphs import KnowledgeGraph
 from ea_dgl.train.model import Task
 
 FEW_ENTITIES = 1000
+_MANY_ENTITIES = 25_000
 _ROWS_AT_ONCE = 2000
 _MOST_CHUNKS = 400
 
@@ -23,31 +27,38 @@ class Problem:
         self.settings, self.exclusive = settings, not settings.many_to_one
         left, right, cells = task.graphs.left, task.graphs.right, task.features["cells"]
         self.shape = left.entity_count, right.entity_count
+        self.is_large = self.shape[0] > _MANY_ENTITIES
+        """If so, pairs whose outcome is beyond doubt are scored less often."""
         # Among few entities, a resemblance is less likely to be chance.
         few = max(math.log(FEW_ENTITIES / max(self.shape)), 0)
         self.spreading_prior = settings.spreading_prior + 0.6 * few
         self.rejected = pair_keys(*task.rejected.T)
-        self.structure: Structure | None = None
-        self.values: Values | None = None
-        self._order = np.arange(self.shape[0])
+        numbers = "numbers" not in settings.without
+        has_triples, seeds, count = (
+            len(left.triples) and len(right.triples),
+            task.seeds,
+            self.shape[0],
+        )
+        parts: list[Any] = spread(
+            lambda: _indexed_and_ordered(left) if has_triples else (None, np.arange(count)),
+            lambda: IndexedGraph(right) if has_triples else None,
+            lambda: Values(cells, count, seeds, numbers=numbers) if cells else None,
+        )
+        (one, self._order), other = parts[:2]
+        self.structure = Structure.of(one, other) if has_triples else None
+        self.values: Values | None = parts[2]
 
-        def index_triples() -> None:
-            if len(left.triples) and len(right.triples):
-                self.structure = Structure.of(left, right)
-                self._order = reverse_cuthill_mckee(self.structure.left.steps, symmetric_mode=True)
-
-        def match_fields() -> None:
-            if cells:
-                numbers = "numbers" not in settings.without
-                self.values = Values(cells, self.shape[0], task.seeds, numbers=numbers)
-
-        side_by_side(index_triples, match_fields)
-
-    def in_chunks(self, chosen: Bools) -> list[Ints]:
+    def in_chunks(self, chosen: Bools, *, light: bool = False) -> list[Ints]:
         """The chosen left entities. Neighbours share a chunk, as they read the same memory.
 
+        Entities that are `light` have only a pair or two each, so more of them make a chunk.
         The chunks do not follow the number of threads, so the result does not either.
         """
-        rows = self._order[chosen[self._order]]
-        count = min(-(-len(rows) // _ROWS_AT_ONCE), _MOST_CHUNKS)
+        rows, scale = self._order[chosen[self._order]], 4 if light else 1
+        count = min(-(-len(rows) // (_ROWS_AT_ONCE * scale)), _MOST_CHUNKS // scale)
         return [np.sort(chunk) for chunk in np.array_split(rows, count)] if count else []
+
+
+def _indexed_and_ordered(graph: KnowledgeGraph) -> tuple[IndexedGraph, Ints]:
+    indexed = IndexedGraph(graph)
+    return indexed, reverse_cuthill_mckee(indexed.steps, symmetric_mode=True)

@@ -93,8 +93,8 @@ class Tally(NamedTuple):
 
     link_aligned: Floats
     link_found: Floats
-    fan_aligned: Floats
-    fan_found: Floats
+    fans: Floats
+    """Shape (fans, 2): aligned, and found."""
 
 
 class RelationUse(NamedTuple):
@@ -131,8 +131,8 @@ def learn_correspondence(
     pairs = likely.where(np.arange(len(likely)) < _MOST_PAIRS)
     pair_edges = find_pair_edges(left.adjacency, right.adjacency, anchors, pairs.left, pairs.right)
     weight = pairs.score[pair_edges.pair] * anchors.belief[pair_edges.anchor]
-    at_left = left.link_relations[pair_edges.left_link]
-    at_right = right.link_relations[pair_edges.right_link]
+    at_left = left.relations_of(pair_edges.left_link)
+    at_right = right.relations_of(pair_edges.right_link)
     support = csr_array(at_left.multiply(weight[:, None]).T @ at_right)
     support.sort_indices()
 
@@ -142,7 +142,7 @@ def learn_correspondence(
             right,
             pairs,
             left.matched_share(likely.left, likely.score),
-            np.bincount(pair_edges.left_link, weight, len(left.adjacency.neighbour)),
+            _by_link(left, pair_edges.left_link, weight),
             support,
             settings,
         ),
@@ -151,7 +151,7 @@ def learn_correspondence(
             left,
             ScoredPairs(pairs.right, pairs.left, pairs.score),
             right.matched_share(likely.right, likely.score),
-            np.bincount(pair_edges.right_link, weight, len(right.adjacency.neighbour)),
+            _by_link(right, pair_edges.right_link, weight),
             csr_array(support.T),
             settings,
         ),
@@ -180,6 +180,12 @@ def learn_correspondence(
     return Correspondence(support, table, left_use, right_use)
 
 
+def _by_link(graph: IndexedGraph, links: Ints, weights: Floats) -> Floats:
+    sums = np.zeros(len(graph.adjacency.neighbour), np.float32)
+    np.add.at(sums, links, weights)
+    return sums
+
+
 def _half_log_guess(use: RelationUse, settings: PairGraphSettings) -> Floats:
     guess = settings.prior_agreement
     return (
@@ -195,7 +201,7 @@ def _use(
     other: IndexedGraph,
     pairs: ScoredPairs,
     sure: Floats,
-    link_found: Floats | Ints,
+    link_found: Floats,
     support: csr_array,
     settings: PairGraphSettings,
 ) -> RelationUse:
@@ -208,8 +214,8 @@ def _use(
 
     tally = Tally(
         np.zeros(len(link_found), np.float32),
-        link_found.astype(np.float32),
-        *np.zeros((2, len(graph.fans.relation)), np.float32),
+        link_found,
+        np.zeros((len(graph.fans.relation), 2), np.float32),
     )
     aligned, found, offered = counts = np.zeros((3, graph.label_count))
     ends = pairs.left, pairs.right, pairs.score
@@ -244,8 +250,8 @@ def _count(
                 continue
             found = min(tally.link_found[link], aligned)
             tally.link_aligned[link] += aligned
-            tally.fan_aligned[links.fan[link]] += aligned
-            tally.fan_found[links.fan[link]] += found
+            tally.fans[links.fan[link], 0] += aligned
+            tally.fans[links.fan[link], 1] += found
             for edge in range(links.edge_starts[link], links.edge_starts[link + 1]):
                 relation = links.relation[edge]
                 counts[0, relation] += aligned

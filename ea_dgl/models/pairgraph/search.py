@@ -3,17 +3,19 @@
 import math
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ea_dgl.common.arrays import Bools, Floats, Ints
+from ea_dgl.common.workers import on_worker
 from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.models.pairgraph.beliefs import Beliefs
 from ea_dgl.models.pairgraph.learned import Learned
 from ea_dgl.models.pairgraph.problem import FEW_ENTITIES, Problem
 from ea_dgl.models.pairgraph.relations import learn_correspondence
 from ea_dgl.models.pairgraph.rounds import Round
-from ea_dgl.models.pairgraph.shortlists import Shortlists
+from ea_dgl.models.pairgraph.shortlists import Ranked, Shortlists, rank
 from ea_dgl.models.pairgraph.snapshot import Snapshot, anchors_of, score_rows
 from ea_dgl.models.pairgraph.structure_learning import teach_structure, unmatched_share
 from ea_dgl.models.pairgraph.value_learning import learn_values
@@ -21,7 +23,7 @@ from ea_dgl.models.pairgraph.values import Values
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.train.model import Task
 
-_BEYOND_DOUBT = 0.9999
+_BEYOND_DOUBT, _CERTAIN = 0.9999, 0.99999
 _FEW_SURE = 0.01
 _MOSTLY, _USUAL_SHARE = 0.7, 0.4
 _FEWEST_LINKS = 20
@@ -32,7 +34,7 @@ class Search:
         self.problem, self.pool, settings = problem, pool, problem.settings
         self.learned = Learned.untaught(problem, task.features)
         self.beliefs = Beliefs.none(problem.shape, problem.exclusive, settings)
-        self.shortlists = Shortlists(problem.shape[0], settings.out_of_play)
+        self.shortlists = Shortlists(problem.shape[0])
         self._moved: Floats = np.zeros(problem.shape[0])
         self._unmatched = 1.0
         self.doubt = 0.0
@@ -63,7 +65,10 @@ class Search:
             teach_structure, snapshot, round_.hidden, round_.from_beliefs, round_.optimistic
         )
         sure = self._sure_links(round_.given)[: None if round_.relearn and round_.retype else 0]
-        typing = self.pool.submit(lambda: learned.types and learned.types.taught_by(sure))
+        types = learned.types
+        typing = self.pool.submit(lambda: types and types.taught_by(sure))
+        if len(round_.hidden) >= _FEWEST_LINKS and self.history:
+            self._unmatched = unmatched_share(snapshot, round_.hidden)
         due, boost = self._due(round_), self._prior_boost(round_)
         fresh = self._score(due, round_, boost)
         structure, curves = teaching.result()
@@ -78,14 +83,17 @@ class Search:
     def take_snapshot(self, round_: Round) -> Snapshot:
         """Count what the round asks for, and fix the state that it scores against."""
         problem, learned, settings = self.problem, self.learned, self.problem.settings
+        # The last one's arrays make room for the new.
+        vars(self).pop("snapshot", None)
         anchors = anchors_of(problem, round_.given, self.beliefs)
         if problem.structure and round_.relearn:
             graphs = problem.structure.left, problem.structure.right
-            learned = replace(learned, relations=learn_correspondence(*graphs, anchors, settings))
+            self.learned = learned = replace(learned, relations=None)
+            relations = on_worker(partial(learn_correspondence, *graphs, anchors, settings))
+            learned = replace(learned, relations=relations)
         if learned.names and round_.new_dictionary and "dictionary" not in settings.without:
-            learned = replace(
-                learned, names=learned.names.taught_by(self._sure_links(round_.given))
-            )
+            names = on_worker(partial(learned.names.taught_by, self._sure_links(round_.given)))
+            learned = replace(learned, names=names)
         if round_.new_overlap:
             learned = self._with_new_overlap(learned, round_.given)
         if self.history and not round_.optimistic:
@@ -137,6 +145,8 @@ class Search:
     def _due(self, round_: Round) -> Bools:
         """The entities to score again: all, or those whose neighbours' beliefs have moved."""
         due, structure = self.snapshot.open_left, self.problem.structure
+        if self.problem.is_large and not self.doubt:
+            due = due & (self.beliefs.matched_share(_CERTAIN) == 0)
         if round_.everyone:
             return due
         moved = self._moved + (structure.left.steps @ self._moved if structure else 0)
@@ -149,28 +159,25 @@ class Search:
 
     def _score(self, due: Bools, round_: Round, boost: float) -> list[ScoredPairs]:
         settled, damped = self._settled(round_), len(self.history) > 1
-
-        def search(rows: Ints) -> ScoredPairs:
-            scores = score_rows(self.snapshot, rows, settled=False, damped=damped)
-            return self.shortlists.update(rows, scores, self.beliefs, boost * round_.optimistic)
-
-        def confirm(rows: Ints) -> ScoredPairs:
-            return score_rows(self.snapshot, rows, settled=True, damped=damped)
-
+        search = partial(_search_rows, self.snapshot, damped, boost * round_.optimistic)
+        confirm = partial(score_rows, self.snapshot, settled=True, damped=damped)
         searched = self.pool.map(search, self.problem.in_chunks(due & ~settled))
-        confirmed = self.pool.map(confirm, self.problem.in_chunks(due & settled))
-        return [*searched, *confirmed]
+        confirmed = self.pool.map(confirm, self.problem.in_chunks(due & settled, light=True))
+        return [*map(self.shortlists.update, searched), *confirmed]
 
     def _prior_boost(self, round_: Round) -> float:
         """Links spread further under a prior that is too high. Later rounds take it back."""
         structure, settings = self.snapshot.learned.structure, self.problem.settings
         if not structure:
             return 0
-        if len(round_.hidden) >= _FEWEST_LINKS and self.history:
-            self._unmatched = unmatched_share(self.snapshot, round_.hidden)
         # Where nearly all have a partner, the entities that are left over should take each other.
         boost = structure.trust * settings.overlap_boost * max(1 - 4 * self._unmatched, 0)
         if round_.optimistic:
             lack = self.problem.spreading_prior - self.learned.overlap.match_prior
             boost += (1 - structure.trust) * settings.sharpness * max(lack, 0)
         return boost
+
+
+def _search_rows(snapshot: Snapshot, damped: bool, prior_boost: float, rows: Ints) -> Ranked:
+    scores = score_rows(snapshot, rows, settled=False, damped=damped)
+    return rank(rows, scores, snapshot.beliefs, snapshot.learned.overlap.match_prior, prior_boost)

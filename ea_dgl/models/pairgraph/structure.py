@@ -1,12 +1,13 @@
 """Candidates and evidence from the triples, given one round's beliefs."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.common.sparse import Rows, listed_pairs
-from ea_dgl.common.threads import side_by_side
+from ea_dgl.common.workers import spread
 from ea_dgl.models.pairgraph.anchors import Anchors
 from ea_dgl.models.pairgraph.candidates import Walk
 from ea_dgl.models.pairgraph.evidence import NEIGHBOUR_COLUMNS, Columns, Neighbours
@@ -16,7 +17,6 @@ from ea_dgl.models.pairgraph.relations import Correspondence
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 from ea_dgl.models.pairgraph.two_hop import TwoHop
 from ea_dgl.models.pairgraph.type_embeddings import TypeVectors, type_scores
-from ea_dgl.train.graphs import KnowledgeGraph
 
 STRUCTURE_COLUMNS = [
     *(f"neighbours.{name}" for name in NEIGHBOUR_COLUMNS),
@@ -44,9 +44,9 @@ class Structure(NamedTuple):
     profiles: tuple[Rows, Rows]
 
     @classmethod
-    def of(cls, left: KnowledgeGraph, right: KnowledgeGraph) -> "Structure":
-        one, other = side_by_side(lambda: IndexedGraph(left), lambda: IndexedGraph(right))
-        return cls(one, other, (weighted_profile(one), weighted_profile(other)))
+    def of(cls, left: IndexedGraph, right: IndexedGraph) -> "Structure":
+        one, other = spread(partial(weighted_profile, left), partial(weighted_profile, right))
+        return cls(left, right, (one, other))
 
 
 class Neighbourhoods:
@@ -65,10 +65,14 @@ class Neighbourhoods:
         self._discount = np.log1p(demand).clip(max=10).astype(np.float32) / 2
         self._wanted = open_right & (demand < _CONTESTED)
         self._neighbours = Neighbours(left, right, anchors, relations, settings)
-        untaken = right.fans.only(open_right & (demand < _TAKEN))
-        self._walk = Walk(left.adjacency, untaken, anchors, relations.agreement, types)
-        self._two_hop = TwoHop.through(anchors, left, right, settings.two_hop_chance)
-        self._profiles = Profiles(*profiles, relations.agreement, self._wanted)
+        made: list[Any] = spread(
+            partial(right.fans.only, open_right & (demand < _TAKEN)),
+            partial(TwoHop.through, anchors, left, right, settings.two_hop_chance),
+            partial(Profiles, *profiles, relations.agreement, self._wanted),
+        )
+        self._walk = Walk(left.adjacency, made[0], anchors, relations.agreement, types)
+        self._two_hop: TwoHop = made[1]
+        self._profiles: Profiles = made[2]
 
     def propose(
         self, rows: Ints, *, taken_too: bool, widely: bool

@@ -6,8 +6,9 @@ import numpy as np
 
 from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.common.compiled import compiled, kernel
+from ea_dgl.common.prefetch import prefetch
 from ea_dgl.common.sparse import keep_best
-from ea_dgl.models.pairgraph.anchors import Anchors
+from ea_dgl.models.pairgraph.anchors import Anchors, prefetch_links
 from ea_dgl.models.pairgraph.evidence import Columns
 from ea_dgl.models.pairgraph.indexed_graph import Adjacency, IndexedGraph
 
@@ -57,7 +58,11 @@ def _mark(around: TwoHop, a: int, marks: Floats, marked: Ints) -> int:
     """Mark the right entities that `a` reaches with one more step on the left, with one more on
     the right, and directly. Returns how many marks `marked` lists."""
     left, right, count = around.left, around.right, 0
-    for link in range(left.link_starts[a], left.link_starts[a] + int(left.degree[a])):
+    links = range(left.link_starts[a], left.link_starts[a + 1])
+    for link in links:
+        prefetch(left.neighbour, left.link_starts[left.neighbour[link]])
+        prefetch(right.neighbour, right.link_starts[around.partner[left.neighbour[link]]])
+    for link in links:
         if count + 2 * _WIDEST_STEP >= len(marked):
             break
         x = left.neighbour[link]
@@ -87,7 +92,9 @@ def _compare(around: TwoHop, pair_left: Ints, pair_right: Ints, sums: Floats) ->
     right, count, scale = around.right, 0, around.chance * around.right_count
     for pair in range(len(pair_left)):
         a, b = pair_left[pair], pair_right[pair]
+        prefetch_links(right, pair_right, pair)
         if pair == 0 or a != pair_left[pair - 1]:
+            prefetch_links(around.left, pair_left, pair)
             for y in marked[:count]:
                 marks[y, 0] = marks[y, 1] = marks[y, 2] = 0
             count = _mark(around, a, marks, marked)

@@ -5,6 +5,7 @@ join the same ends, but the links so far show that they go together.
 """
 
 from copy import copy, deepcopy
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.sparse import csr_array, hstack
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import compiled, kernel
 from ea_dgl.common.sparse import Rows, unit_rows
+from ea_dgl.common.workers import spread
 from ea_dgl.models.pairgraph.indexed_graph import IndexedGraph
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 
@@ -23,16 +25,21 @@ _LIMIT = np.float32(20)
 
 
 class TypeVectors(NamedTuple):
-    """Shape (entities, dimensions). A dot product is a log-likelihood ratio for a link."""
+    """A dot product is a log-likelihood ratio for a link."""
 
     left: Floats
+    """Shape (types, dimensions)."""
     right: Floats
+    left_type: Ints
+    """Per entity. Those with the same relations and a like degree are of one type."""
+    right_type: Ints
 
 
 class _Side(NamedTuple):
     tokens: Rows
+    """Of each type."""
     vectors: Floats
-    """Of the tokens. An entity's is their weighted sum."""
+    """Of the tokens. A type's is their weighted sum."""
     gradients: Floats
     squares: Floats
     """Each token's squared gradients so far, for Adagrad."""
@@ -43,16 +50,14 @@ class TypeEmbeddings:
         self, left: IndexedGraph, right: IndexedGraph, settings: PairGraphSettings
     ) -> None:
         self._rng, self._settings = np.random.default_rng(settings.seed), settings
-        self._sides = [self._side(graph) for graph in (left, right)]
-        self.vectors = TypeVectors(
-            *(np.zeros((side.entity_count, _DIMENSIONS), np.float32) for side in (left, right))
+        tokens, self._types = zip(
+            *spread(partial(_typed, left), partial(_typed, right)), strict=True
         )
+        self._sides = [self._side(own) for own in tokens]
+        vectors = (np.zeros((len(own.starts) - 1, _DIMENSIONS), np.float32) for own in tokens)
+        self.vectors = TypeVectors(*vectors, *self._types)
 
-    def _side(self, graph: IndexedGraph) -> _Side:
-        count = graph.entity_count
-        degree = csr_array((np.full(count, 0.5), graph.degree_bands(), np.arange(count + 1)))
-        relations = unit_rows(graph.relations_held.matrix()).matrix()
-        tokens = Rows.of(hstack([relations, degree], format="csr"))
+    def _side(self, tokens: Rows) -> _Side:
         vectors = 0.05 * self._rng.standard_normal((tokens.width, _DIMENSIONS), np.float32)
         return _Side(
             tokens, vectors, np.zeros_like(vectors), np.full(tokens.width, 0.1, np.float32)
@@ -67,6 +72,7 @@ class TypeEmbeddings:
         other._rng = deepcopy(self._rng)
         other._sides = [_Side(side.tokens, *map(np.copy, side[1:])) for side in self._sides]
         drawn = links[other._rng.integers(len(links), size=(batches, _BATCH))]
+        drawn = np.stack([types[drawn[..., at]] for at, types in enumerate(self._types)], axis=2)
         left, right = other._sides
         _descend(left, right, drawn, self._settings.type_rate, self._settings.type_decay)
         return other.with_token_vectors(other.token_vectors())
@@ -76,7 +82,9 @@ class TypeEmbeddings:
         other._sides = [
             side._replace(vectors=own) for side, own in zip(self._sides, vectors, strict=True)
         ]
-        other.vectors = TypeVectors(*(side.tokens.matrix() @ side.vectors for side in other._sides))
+        other.vectors = TypeVectors(
+            *(side.tokens.matrix() @ side.vectors for side in other._sides), *self._types
+        )
         return other
 
     def token_vectors(self) -> list[Floats]:
@@ -84,11 +92,29 @@ class TypeEmbeddings:
         return [side.vectors for side in self._sides]
 
 
-@compiled(fastmath=True, inline="always")
+def _typed(graph: IndexedGraph) -> tuple[Rows, Ints]:
+    """Each type's tokens, and each entity's type."""
+    count = graph.entity_count
+    degree = csr_array(
+        (np.full(count, 0.5, np.float32), graph.degree_bands(), np.arange(count + 1))
+    )
+    tokens = hstack([unit_rows(graph.relations_held.matrix()).matrix(), degree], format="csr")
+    codes = np.random.default_rng(0).integers(2**63, size=tokens.shape[1], dtype=np.uint64)
+    hashes = np.add.reduceat(codes[tokens.indices], tokens.indptr[:-1])
+    _, first, types = np.unique(hashes, return_index=True, return_inverse=True)
+    return Rows.of(tokens[first]), types.astype(np.int32)
+
+
+@compiled(inline="always")
 def type_score(types: TypeVectors, left: int, right: int) -> np.float32:
+    return _dot(types.left[types.left_type[left]], types.right[types.right_type[right]])
+
+
+@compiled(fastmath=True, inline="always")
+def _dot(left: Floats, right: Floats) -> np.float32:
     total = np.float32(0)
     for axis in range(_DIMENSIONS):
-        total += types.left[left, axis] * types.right[right, axis]
+        total += left[axis] * right[axis]
     return min(max(total, -_LIMIT), _LIMIT)
 
 
@@ -117,10 +143,9 @@ def _descend(left: _Side, right: _Side, batches: Ints, rate: float, decay: float
                     token, weight = side.tokens.columns[cell], side.tokens.values[cell]
                     for axis in range(_DIMENSIONS):
                         ends[at, i, axis] += weight * side.vectors[token, axis]
-        in_batch = TypeVectors(ends[0], ends[1])
         for i in range(_BATCH):
             for j in range(_BATCH):
-                odds[i, j] = np.exp(type_score(in_batch, i, j))
+                odds[i, j] = np.exp(_dot(ends[0, i], ends[1, j]))
                 totals[0, i] += odds[i, j]
                 totals[1, j] += odds[i, j]
         for i in range(_BATCH):

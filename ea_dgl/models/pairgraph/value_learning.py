@@ -8,17 +8,18 @@ seeds that are the easy cases cannot bend the weights.
 
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy.special import expit
 
-from ea_dgl.common.arrays import Bools, Floats, Ints, membership
+from ea_dgl.common.arrays import Bools, Floats, Ints
+from ea_dgl.decode.newton import newton_step
 from ea_dgl.decode.overlap import Overlap
 from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.models.pairgraph.learned import Learned
-from ea_dgl.models.pairgraph.shortlists import Shortlists
+from ea_dgl.models.pairgraph.shortlists import Ranked, Shortlists, rank
 from ea_dgl.models.pairgraph.snapshot import Snapshot
 from ea_dgl.models.pairgraph.value_scorer import RECORD_TERMS, Terms, ValueScorer
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
@@ -28,7 +29,6 @@ _STEPS, _FEWEST_STEPS, _PAIRS_IN_ALL = 25, 4, 6_000_000
 _MOST_ESTIMATES = 20
 _NEGLIGIBLE = 0.05
 _CONVERGED = 0.002
-_FARTHEST_STEP = 2.0
 _MOST_TEACHING = 40_000
 _HOPELESS = -8.0
 """The log-odds under which a pair is left out. To choose by rank would favour the uncontested."""
@@ -56,7 +56,10 @@ def learn_values(
     labelled = np.concatenate([pair_keys(*task.seeds.T), problem.rejected])
     count = problem.shape[0]
     chunks = np.array_split(np.arange(count), len(problem.in_chunks(np.ones(count, bool))))
-    parts = list(pool.map(lambda rows: _plausible(rows, snapshot, labelled, shortlists), chunks))
+    parts = []
+    for part, ranked in pool.map(partial(_plausible, snapshot, np.sort(labelled)), chunks):
+        parts.append(part)
+        shortlists.update(ranked)
     keys = np.concatenate([part.keys for part in parts])
     left, right = (keys >> 32).astype(np.int32), keys.astype(np.int32)
     # A seed may be wrong, so it only raises the odds. An answer settles them.
@@ -69,8 +72,8 @@ def learn_values(
 
     # Entities are numbered by a hash, so the first ones are a random sample.
     enough = np.searchsorted(np.cumsum([len(part.keys) for part in parts]), _MOST_TEACHING) + 1
-    design = torch.from_numpy(
-        np.concatenate([scorer.design(p.terms) * p.reads_alike[:, None] for p in parts[:enough]])
+    design = np.concatenate(
+        [scorer.design(p.terms) * p.reads_alike[:, None] for p in parts[:enough]]
     )
     evidence = weights(scorer)
     earlier: Floats = np.zeros(len(keys))
@@ -108,36 +111,29 @@ def _deviation(snapshot: Snapshot, overlap: Overlap) -> float:
     return problem.settings.value_deviation * max(isolated, overlap.scarcity)
 
 
-def _plausible(rows: Ints, snapshot: Snapshot, labelled: Ints, shortlists: Shortlists) -> _Part:
-    own = labelled[membership(rows, len(snapshot.open_left))[labelled >> 32]]
+def _plausible(snapshot: Snapshot, labelled: Ints, rows: Ints) -> tuple[_Part, Ranked]:
+    """The `rows` follow each other, and the `labelled` pairs are sorted."""
+    own = labelled[slice(*np.searchsorted(labelled, [int(rows[0]) << 32, int(rows[-1] + 1) << 32]))]
     alike = snapshot.candidates(rows)
     keys = np.union1d(alike, own)
     pairs = snapshot.examine(keys)
     assert pairs.values
     scores = pairs.scores()
-    shortlists.update(rows, scores, snapshot.beliefs)
     kept = (scores.score > _HOPELESS) | np.isin(keys, own)
     return _Part(
         keys[kept],
         pairs.values.only(kept),
         pairs.name_weight[kept],
         np.isin(keys[kept], np.append(alike, snapshot.problem.rejected)),
-    )
+    ), rank(rows, scores, snapshot.beliefs, pairs.match_prior)
 
 
 def _newton_step(
-    scorer: ValueScorer, design: torch.Tensor, believed: Floats, alone: Floats, deviation: float
+    scorer: ValueScorer, design: Floats, believed: Floats, alone: Floats, deviation: float
 ) -> ValueScorer:
     """For the logistic regression of the beliefs on the evidence. `alone` is what it predicts."""
     precision = np.full(len(scorer.corrections), deviation**-2)
     scorer.split(precision)[1][RECORD_TERMS.index("prior")] *= 4
-    curvature = np.maximum(alone * (1 - alone), np.abs(believed - alone) / _FARTHEST_STEP)
-    active = np.flatnonzero(curvature > 1e-4)
-    rows = design[active]
-    hessian = (rows.T * torch.from_numpy(curvature[active]).float()) @ rows
-    gradient = rows.T @ torch.from_numpy((believed - alone)[active]).float()
-    step = torch.linalg.solve(
-        hessian.double() + torch.from_numpy(precision).diag(),
-        gradient - torch.from_numpy(precision * scorer.corrections),
+    return replace(
+        scorer, corrections=newton_step(scorer.corrections, design, believed, alone, precision)
     )
-    return replace(scorer, corrections=scorer.corrections + step.float().numpy())

@@ -18,6 +18,7 @@ from ea_dgl.models.pairgraph.restored import Saved
 from ea_dgl.models.pairgraph.rounds import Round
 from ea_dgl.models.pairgraph.schedule import without
 from ea_dgl.models.pairgraph.search import Search
+from ea_dgl.models.pairgraph.shortlists import rank
 from ea_dgl.models.pairgraph.suspects import suspect_seeds
 from ea_dgl.scoring.match_weights import TERMS
 from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
@@ -83,7 +84,8 @@ class WarmSearch(Search):
 
     def _believing(self, scores: ScoredPairs, boost: float) -> Beliefs:
         problem = self.problem
-        self.shortlists.update(np.zeros(0, np.int32), scores, self.beliefs)
+        rows, prior = np.arange(problem.shape[0]), self.learned.overlap.match_prior
+        self.shortlists.update(rank(rows, scores, self.beliefs, prior))
         in_play = scores.where(scores.score > -problem.settings.out_of_play - boost)
         return Beliefs(in_play, problem.shape, problem.exclusive, problem.settings, boost)
 

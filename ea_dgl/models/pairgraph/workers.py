@@ -1,19 +1,25 @@
-"""The threads that score chunks of pairs."""
+"""The threads, or the workers of a cluster, that score chunks of pairs."""
 
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager
 
 import torch
+
+from ea_dgl.common.workers import executor
 
 
 @contextmanager
 def workers() -> Iterator[Executor]:
     """Torch's threads, each given whole chunks: its own operations here are too small to share."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    _one_thread()
     try:
-        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        with executor(threads, _one_thread) as pool:
             yield pool
     finally:
         torch.set_num_threads(threads)
+
+
+def _one_thread() -> None:
+    torch.set_num_threads(1)

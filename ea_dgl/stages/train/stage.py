@@ -2,11 +2,13 @@
 
 import shutil
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from ea_dgl.cache.artifact import Artifact, Summary, Workspace
 from ea_dgl.common.arrays import load_arrays
 from ea_dgl.common.errors import InputError
+from ea_dgl.common.workers import on_worker
 from ea_dgl.models.registry import load_model
 from ea_dgl.stages.features import FEATURES_FILE
 from ea_dgl.stages.split.known import KnownLinks
@@ -54,8 +56,11 @@ def train(
         if not present[need]:
             raise InputError(f"The model '{model}' needs {need}. {_HOW_TO_SUPPLY[need]}")
     task = Task(
-        graphs=GraphPair.from_heterograph(load_heterograph(graph.folder)),
-        features={kind: load_arrays(at.folder / FEATURES_FILE) for kind, at in features.items()},
+        graphs=on_worker(lambda: GraphPair.from_heterograph(load_heterograph(graph.folder))),
+        features={
+            kind: on_worker(partial(load_arrays, at.folder / FEATURES_FILE))
+            for kind, at in features.items()
+        },
         seeds=links.training,
         validation=links.validation,
         rejected=links.rejected,
