@@ -17,8 +17,7 @@ from ea_dgl.common.compiled import compiled
 _CACHE_LINE, _MOST_LINES = 64, 8
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: object, array: types.Array, row: types.Integer) -> object:
+def _instruction(_: object, array: types.Array, row: types.Integer) -> object:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> object:
         own = context.make_array(array)(context, builder, arguments[0])
         at = context.cast(builder, arguments[1], signature.args[1], types.intp)
@@ -31,6 +30,9 @@ def _prefetch(_: object, array: types.Array, row: types.Integer) -> object:
         return context.get_dummy_value()
 
     return types.void(array, row), generate
+
+
+_prefetch: Any = intrinsic(_instruction)
 
 
 @compiled(inline="always")

@@ -74,7 +74,7 @@ class Rows(NamedTuple):
 
 
 @compiled(inline="always")
-def span(starts: Ints, row: int) -> range:
+def span(starts: Ints, row: int | np.uint32) -> range:
     """A row's places. Unsigned, since an index then needs no check for a negative one."""
     return range(np.uint32(starts[np.uint32(row)]), np.uint32(starts[np.uint32(row + 1)]))
 
@@ -146,8 +146,8 @@ def _prefetch_row(rows: Rows, row: int) -> None:
 def row_dots(left: Rows, right: Rows, left_rows: Ints, right_rows: Ints) -> Floats:
     """The dot product of each pair of rows. Quickest when equal left rows stand together."""
     dots = np.empty(len(left_rows), np.float32)
-    ends = (np.ascontiguousarray(rows, np.int32) for rows in (left_rows, right_rows))
-    _row_dots(left, right, *ends, np.zeros(left.width, np.float32), dots)
+    one, other = (np.ascontiguousarray(rows, np.int32) for rows in (left_rows, right_rows))
+    _row_dots(left, right, one, other, np.zeros(left.width, np.float32), dots)
     return dots
 
 

@@ -66,9 +66,11 @@ def _tokens_of(stated: pl.DataFrame, counts: list[int]) -> tuple[Arrays, Rows | 
     split = split_cells(values, sum(counts))
     del values
 
-    def by_long_ngrams() -> Rows:
+    def by_long_ngrams() -> Arrays:
         starts = in_latin_letters(split.cells["words"].str.head(_LONG_NGRAM_LETTERS))
-        return Rows.of(_by_own_rarity(split.holds @ hashed_ngrams(starts, _LONG_NGRAM))[0])
+        return Rows.of(_by_own_rarity(split.holds @ hashed_ngrams(starts, _LONG_NGRAM))[0]).arrays(
+            "long"
+        )
 
     def by_spelling() -> Arrays:
         worded, word_rarity = _by_own_rarity(split.by_words())
@@ -78,7 +80,7 @@ def _tokens_of(stated: pl.DataFrame, counts: list[int]) -> tuple[Arrays, Rows | 
 
     spelling, long = side_by_side(by_spelling, by_long_ngrams)
     texts = {"script": _scripts(split.cells, sum(counts)), "word_texts": _bytes(split.vocabulary)}
-    return split.arrays | spelling | texts, long
+    return split.arrays | spelling | texts, Rows.stored(long, "long")
 
 
 class SplitCells(NamedTuple):

@@ -5,6 +5,7 @@ none against a's other candidates. Else a wrong guess and its neighbours hold ea
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -40,9 +41,10 @@ def cavity_shares(
     halves = spread(*(partial(losses, half) for half in np.array_split(np.arange(len(x)), 2)))
 
     def share(graph: IndexedGraph, entities: Ints, side: int) -> Floats:
-        pair, links, lost = (
+        parts: list[Any] = [
             np.concatenate([half[at] for half in halves]) for at in (0, 1 + side, 3)
-        )
+        ]
+        pair, links, lost = parts
         whole = np.bincount(entities, belief).astype(np.float32)[entities[pair]]
         shares = np.ones(len(graph.reverse_link), np.float32)
         np.subtract.at(shares, graph.reverse_link[links], lost / whole)

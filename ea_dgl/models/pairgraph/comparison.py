@@ -110,9 +110,11 @@ def compare(cells: Cells, layout: Layout, left: Ints, right: Ints) -> Compared:
         np.empty(room, np.int32),
         np.empty((room, len(CELL_COLUMNS)), np.float32),
     )
+    fields = np.zeros((2, _most_tokens(cells, left) + 1), np.uint64)
     scratch = _Scratch(
         np.zeros(len(cells.trigram_rarity) + len(cells.word_rarity), np.int32),
-        *np.zeros((2, _most_tokens(cells, left) + 1), np.uint64),
+        fields[0],
+        fields[1],
         np.full(len(layout.selectivity) + 1, -1, np.int32),
         np.zeros((counts[1].max(initial=0) + 1, _WAYS), np.float32),
     )
@@ -167,7 +169,9 @@ def _note_tokens(cells: Cells, layout: Layout, entity: int, scratch: _Scratch, k
 
 
 @compiled(inline="always")
-def _fields_with(scratch: _Scratch, token: int, bit: np.uint64, is_right: bool) -> np.uint64:
+def _fields_with(
+    scratch: _Scratch, token: int | np.uint32, bit: np.uint64, is_right: bool
+) -> np.uint64:
     """In which fields the other entity has the token. The right entity is read first, and notes
     its own fields on the way."""
     place = np.uint32(scratch.place[np.uint32(token)])

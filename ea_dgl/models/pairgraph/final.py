@@ -60,7 +60,8 @@ def _last_scores(search: Search, labelled: Ints, standing: Standing | None) -> S
     parts = list(search.pool.map(LastScoring(snapshot, search.shortlists, by_chance), chunks))
     if standing:
         parts.append(Scored(standing.scores, standing.structure_weight, standing.weights))
-    nothing = ScoredPairs(*np.zeros((2, 0), np.int32), np.zeros(0, np.float32))
+    nobody = np.zeros(0, np.int32)
+    nothing = ScoredPairs(nobody, nobody, np.zeros(0, np.float32))
     return Scored.joined([*parts, Scored(nothing, nothing.score, explained.result())])
 
 

@@ -54,8 +54,8 @@ class TypeEmbeddings:
             *spread(partial(_typed, left), partial(_typed, right)), strict=True
         )
         self._sides = [self._side(own) for own in tokens]
-        vectors = (np.zeros((len(own.starts) - 1, _DIMENSIONS), np.float32) for own in tokens)
-        self.vectors = TypeVectors(*vectors, *self._types)
+        one, other = (np.zeros((len(own.starts) - 1, _DIMENSIONS), np.float32) for own in tokens)
+        self.vectors = TypeVectors(one, other, *self._types)
 
     def _side(self, tokens: Rows) -> _Side:
         vectors = 0.05 * self._rng.standard_normal((tokens.width, _DIMENSIONS), np.float32)
