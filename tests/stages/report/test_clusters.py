@@ -76,6 +76,12 @@ def test_a_huge_cluster_and_many_doubts_are_cut_and_the_page_says_so(tmp_path):
     assert not page.xpath("//img | //*[@id='accuracy'] | //*[@class='overlap']")
 
 
+def test_an_entity_without_values_is_shown_by_its_neighbours(tmp_path):
+    source = {"1": {"in": ">2"}, "2": {"name": "Oslo"}}
+    page = written(tmp_path, write_clusters(tmp_path, {"a": source}, [], scores={"a:1": 0.6}))
+    assert rows(page.get_element_by_id("doubtful"), "table") == [["1", "a:1", "0.600", "in → Oslo"]]
+
+
 def test_sources_with_nothing_in_common_give_a_page(tmp_path):
     run = write_clusters(tmp_path, {"a": {"1": {}}, "b": {"Class": {}}}, [])
     assert "None: every entity" in written(tmp_path, run).text_content()

@@ -18,7 +18,7 @@ from ea_dgl.results.wording import short_id, visible
 SURE = 0.9
 _DOUBTFUL_SHOWN, _LARGEST_SHOWN, _MEMBERS, _OUTSIDERS, _COLUMNS = 100, 5, 10, 3, 8
 _LEAST_LINK, _LABELLED_LINKS, _LETTERS = 0.02, 6, 120
-_LETTERS_BESIDE = 75
+_LETTERS_BESIDE, _NEIGHBOURS = 75, 5
 _CENTRE, _RADIUS = 130, 100
 
 
@@ -156,13 +156,17 @@ def _outsiders(links: pl.DataFrame) -> pl.DataFrame:
 
 
 def _values(run: ClusterTables, members: pl.DataFrame) -> dict[Key, dict[str, str]]:
-    """Each entity's text under each shared name."""
+    """Each entity's text under each shared name, or its neighbours if it has no values."""
     cells = (
         run.values_of(members).group_by(*KEY, "shared").agg(pl.col("value").head(5).str.join("; "))
     )
     values: dict[Key, dict[str, str]] = {}
     for source, id_, column, text in cells.iter_rows():
         values.setdefault((source, id_), {})[column] = visible(text, _LETTERS)
+    for (source,), bare in members.join(cells, on=KEY, how="anti").group_by("source"):
+        around = run.graphs[source].in_words(bare["index"], _NEIGHBOURS)
+        for id_, text in zip(bare["id"], around, strict=True):
+            values[source, id_] = {"neighbours": visible(text, _LETTERS)} if text else {}
     return values
 
 
