@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ea_dgl.pipeline.inputs import PARTS, is_copy
 from ea_dgl.pipeline.naming import input_names
-from ea_dgl.pipeline.record import BaseRecord
+from ea_dgl.pipeline.record import BaseRecord, ResolveRecord
 from ea_dgl.pipeline.resolve_job import attributes_of
 
 
@@ -37,7 +37,23 @@ def objections(last: BaseRecord, new: BaseRecord, max_loss: float, *, strict: bo
             f"this result loses {changes.lost:,} of the last one's {changes.earlier_links:,} "
             f"links ({changes.lost / changes.earlier_links:.1%})"
         )
+    if is_checked and isinstance(last, ResolveRecord) and isinstance(new, ResolveRecord):
+        found += _too_many_merges(last, new, max_loss)
     return found
+
+
+def _too_many_merges(last: ResolveRecord, new: ResolveRecord, max_loss: float) -> list[str]:
+    """Damage can also make records look alike. Each new seed or yes accounts for one merge."""
+    known = [
+        sum(own.summaries["known"][key] for key in ("seeds", "confirmed")) for own in (last, new)
+    ]
+    merged, before = (
+        new.changes.merged if new.changes else 0,
+        last.summaries["clusters"]["clusters"],
+    )
+    if merged - max(known[1] - known[0], 0) <= max_loss * before:
+        return []
+    return [f"this result merges away {merged:,} of the last one's {before:,} clusters"]
 
 
 def _sizes(last: BaseRecord, new: BaseRecord) -> Iterator[tuple[str, str, int, int]]:

@@ -31,9 +31,9 @@ class _Issued(BaseModel):
     """The same request gets the same ids again, as when an input stays broken for many nights."""
 
 
-def check_previous(previous: Path | None) -> None:
-    if previous:
-        ResolveRecord.read(previous)
+def check_earlier_result(job: ResolveJob) -> None:
+    """Refuse before the matching what would fail after it."""
+    _earlier_result(job)
 
 
 def lasting_clusters(
@@ -65,7 +65,9 @@ def _numbered(
     if earlier := _earlier_result(job):
         clusters = _clusters_of(earlier)
         if isinstance(clusters, Artifact) and clusters.summary["basis"] == basis:
-            return clusters, True
+            maker.store.hold("cluster", clusters.manifest.key)
+            if clusters.folder == maker.store.folder("cluster", clusters.manifest.key):
+                return clusters, True
         arguments |= {"earlier": clusters, "earlier_sources": earlier.kept_sources()}
     function = "ea_dgl.stages.clusters.ids:number_clusters"
     request = digest_json([Recipe("cluster", function, arguments).inputs_digest(), least])
@@ -79,8 +81,14 @@ def _numbered(
 def _earlier_result(job: ResolveJob) -> ResolveRecord | None:
     if job.previous or job.out is None:
         return ResolveRecord.read(job.previous) if job.previous else None
-    if (job.out / RECORD_FILE).exists() and isinstance(last := read_record(job.out), ResolveRecord):
-        return last
+    if (job.out / RECORD_FILE).exists():
+        try:
+            last = read_record(job.out)
+        except InputError as error:
+            advice = "Without it the cluster ids cannot be kept. Give another --out, or delete it"
+            raise InputError(f"{error} {advice} to carry on from the history.") from None
+        if isinstance(last, ResolveRecord):
+            return last
     # An alignment has taken its place, or its record was deleted.
     return next(_results([own for own in reversed(entries(job.out)) if not is_withheld(own)]), None)
 

@@ -13,7 +13,7 @@ from ea_dgl.formats.settings import IngestSettings
 from ea_dgl.pipeline.answers import bind_answers, usable_answers
 from ea_dgl.pipeline.base_run import BaseRun
 from ea_dgl.pipeline.inputs import KeptInput, keep_inputs
-from ea_dgl.pipeline.issued_ids import check_previous, lasting_clusters
+from ea_dgl.pipeline.issued_ids import check_earlier_result, lasting_clusters
 from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.linkage import Linkage
 from ea_dgl.pipeline.maker import Maker, Outcome
@@ -38,7 +38,7 @@ class ResolveRun(BaseRun[ResolveJob, ResolveRecord]):
         for key in sorted(job.settings.keys() & SplitSettings.model_fields.keys()):
             hint = " Use --duplicates." if key == "many_to_one" else ""
             raise InputError(f"The setting {key} is for `align` only.{hint}")
-        check_previous(job.previous)
+        check_earlier_result(job)
         # Each pair of sources is matched as `align` would match it.
         self.plan = make_plan(
             Job(left=next(iter(job.sources.values())), settings=job.settings), self.store

@@ -14,6 +14,7 @@ import ea_dgl
 from ea_dgl import InputError
 from ea_dgl.cache.prune import prune
 from ea_dgl.cli.app import app
+from ea_dgl.pipeline.gate import objections
 from ea_dgl.pipeline.history import entries
 from ea_dgl.pipeline.rerun import rerun_job
 from ea_dgl.pipeline.resolve_job import ResolveJob, job_in
@@ -60,6 +61,12 @@ def test_no_id_is_issued_twice_whatever_is_withheld_restored_or_deleted(project,
     assert ids(second) == {1: "ab", 2: "cde", 4: "f", 5: "g"}
     assert second.changes.rows() == [("merged", 3, 2, 1), ("added", None, 5, 1)]
     assert (out / "retired_ids.csv").read_text() == "cluster,successor\n3,2\n"
+    # Had no seed asked for that merge, the gate would object.
+    first = ea_dgl.load(second.record.earlier_result).record
+    assert not objections(first, second.record, 0.1, strict=True)
+    unasked = second.record.model_copy(deep=True)
+    unasked.summaries["known"] = first.summaries["known"]
+    assert "merges away 1 of the last one's 4" in objections(first, unasked, 0.1, strict=True)[0]
 
     restore(out)
     assert ids(ea_dgl.load(out)) == {1: "ab", 2: "cd", 3: "e", 4: "f"}
@@ -77,7 +84,10 @@ def test_no_id_is_issued_twice_whatever_is_withheld_restored_or_deleted(project,
     shutil.rmtree(tmp_path / "cache")
     expected = {1: "ab", 2: "cd", 3: "e", 4: "f", 7: "i", 8: "j"}
     assert ids(project.run("ab cd e f i j")) == expected
-    assert ids(project.run(previous=out, out=tmp_path / "next")) == expected
+    assert ids(project.run(previous=out, out=None, cache=tmp_path / "another")) == expected
+    (out / "run.json").write_text("{")
+    with pytest.raises(InputError, match="the cluster ids cannot be kept"):
+        project.run()
 
 
 def test_runs_at_the_same_time_issue_different_ids(project, tmp_path):
