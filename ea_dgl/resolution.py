@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import polars as pl
 
-from ea_dgl.common.errors import unknown_name
+from ea_dgl.common.errors import InputError, unknown_name
 from ea_dgl.data_contracts import Entities
 from ea_dgl.data_contracts.clusters import ClusterChanges, Clusters, RetiredIds
 from ea_dgl.pipeline.frames import Input, PathLike, as_input
@@ -168,6 +168,9 @@ def _as_sources(given: Any, folder: Path) -> object:
     if given is None:
         return None
     if isinstance(given, Mapping):
+        cells = (cell for own in given.values() if isinstance(own, list) for cell in own[:1])
+        if any(isinstance(cell, int | float) for cell in cells):
+            raise InputError("A dictionary gives sources by name. Put columns in a data frame.")
         return {name: as_input(own, folder / _file_name(name)) for name, own in given.items()}
     is_list = isinstance(given, list | tuple) and not any(isinstance(x, dict) for x in given)
     return [

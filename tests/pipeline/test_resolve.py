@@ -195,6 +195,11 @@ def test_sources_are_named_after_their_files_or_by_the_user(tmp_path, monkeypatc
     assert "secret" not in job.model_dump_json()
 
 
+def test_columns_are_not_taken_for_sources():
+    with pytest.raises(InputError, match="Put columns in a data frame"):
+        ea_dgl.resolve({"id": [1, 2], "name": ["Ann", "Bo"]})
+
+
 def test_options_add_to_those_of_a_run_file(tmp_path):
     path = tmp_path / "job.yaml"
     path.write_text(
