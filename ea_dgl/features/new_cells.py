@@ -1,7 +1,8 @@
 """The `cells` of a few new entities, in the tokens and rarities of an earlier run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -12,16 +13,16 @@ from ea_dgl.common.sparse import Rows
 from ea_dgl.features.cells import read_cells, records_of, split_cells, weighted
 from ea_dgl.features.readings import read_values
 
+Habit: TypeAlias = tuple[int, str, bool]
+"""An attribute, a text, and whether that is a filler there. If not, it is a date that shows the
+attribute to have the day first."""
+
 _DAY_FIRST, _EITHER_WAY = "31/12/2000", "01/02/2000"
 _RAREST = np.float32(1)
 
 
-def habits_in(values: pl.DataFrame) -> pl.DataFrame:
-    """What one row cannot show of its columns, from the graph's rows of `attribute` and `text`.
-
-    Each result is a number that `is_filler` in its column, or else a date that shows the column
-    to have the day first.
-    """
+def habits_in(values: pl.DataFrame) -> list[Habit]:
+    """What one row cannot show of its columns, from the graph's rows of `attribute` and `text`."""
     values = values.select("attribute", "text", is_probe=False).drop_nulls()
     values = values.filter(pl.col("text").str.contains(r"\d"))
     probes = values.unique("attribute").with_columns(text=pl.lit(_EITHER_WAY), is_probe=True)
@@ -35,7 +36,7 @@ def habits_in(values: pl.DataFrame) -> pl.DataFrame:
             day_first.select("attribute", text=pl.lit(_DAY_FIRST), is_filler=False),
             dropped.select("attribute", "text", is_filler=True).unique(),
         ]
-    )
+    ).rows()
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ class Tokens:
 
     def word_numbers(self, words: pl.Series) -> Ints:
         """-1 for an unknown word."""
-        places = self.words.search_sorted(words).clip(0, len(self.words) - 1)
-        is_known = (self.words.gather(places) == words).to_numpy()
-        return np.where(is_known, places.to_numpy().astype(np.int32), -1)
+        places = self.words.search_sorted(words).to_numpy().clip(max=len(self.words) - 1)
+        is_known = self.words[places].to_numpy() == words.to_numpy()
+        return np.where(is_known, places.astype(np.int32), -1)
 
     def trigram_numbers(self, letters: Ints) -> Ints:
         """Of rows of three letters. -1 for an unknown one."""
@@ -69,7 +70,7 @@ class Tokens:
         return np.where(self.trigram_codes[places] == codes, places, -1).astype(np.int32)
 
 
-def new_cells(stated: pl.DataFrame, count: int, tokens: Tokens, habits: pl.DataFrame) -> Arrays:
+def new_cells(stated: pl.DataFrame, count: int, tokens: Tokens, habits: Sequence[Habit]) -> Arrays:
     """From rows of `entity`, `attribute` and `text`. Empty if none of them says anything.
 
     The words keep numbers of their own, and `known_word` has those of the graphs, or -1. The
@@ -105,13 +106,16 @@ def new_cells(stated: pl.DataFrame, count: int, tokens: Tokens, habits: pl.DataF
     }
 
 
-def _read(stated: pl.DataFrame, habits: pl.DataFrame) -> pl.DataFrame:
-    if habits.is_empty():
+def _read(stated: pl.DataFrame, habits: Sequence[Habit]) -> pl.DataFrame:
+    fillers = [(attribute, text) for attribute, text, is_filler in habits if is_filler]
+    if fillers and not {text for _, text in fillers}.isdisjoint(stated["text"]):
+        dropped = pl.DataFrame(fillers, stated.drop("entity").schema, orient="row")
+        stated = stated.join(dropped, on=dropped.columns, how="anti")
+    examples = [(-1, attribute, text) for attribute, text, is_filler in habits if not is_filler]
+    if not examples:
         return read_cells(stated.with_columns(side=0), 0)
-    kept = stated.join(habits.filter("is_filler"), on=["attribute", "text"], how="anti")
-    examples = habits.remove("is_filler").select(pl.lit(-1).alias("entity"), "attribute", "text")
-    values = read_cells(pl.concat([kept, examples]).with_columns(side=0), 0)
-    return values.filter(pl.col("entity") >= 0)
+    stated = pl.concat([stated, pl.DataFrame(examples, stated.schema, orient="row")])
+    return read_cells(stated.with_columns(side=0), 0).filter(pl.col("entity") >= 0)
 
 
 def _codes(letters: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """What a value says, however it is written: its words and, for a number or a date, a range."""
 
+from collections.abc import Callable
 from functools import cache
 from html import unescape
 
@@ -27,36 +28,51 @@ def read_values(stated: pl.DataFrame) -> pl.DataFrame:
     A number stands for all that would be rounded to it. A date is counted in years, so that it
     lies within its year's range.
     """
-    text = pl.col("text")
-    table = stated.with_columns(text.str.head(_LONGEST_TEXT).str.strip_chars())
-    distinct = table.select(text.unique())
-    distinct = distinct.with_columns(plain=_unescaped(distinct["text"]))
-    is_numeric = text.str.contains(r"\d") & (text.str.len_bytes() < 40)
-    table = table.join(_keys(distinct.filter(is_numeric)), on="text", how="left")
+    table = stated.with_columns(pl.col("text").str.head(_LONGEST_TEXT).str.strip_chars())
+    table = _by_distinct(table, ["text"], _spellings)
     # A column has one way of writing dates: 01/02/2024 is read as its other values must be.
     first, second = (pl.col(name).str.contains(_DATE) for name in ("key", "second_key"))
     takes_second = second & (second.sum() >= first.sum()).over("column")
     table = table.with_columns(key=pl.when(takes_second).then("second_key").otherwise("key"))
-    table = table.drop("second_key").join(distinct, on="text")
-    read = _read(table.select("plain", "key").unique())
-    table = table.join(read, on=["plain", "key"], nulls_equal=True).drop("plain", "key")
-    return table.remove(_is_filler())
+    table = _by_distinct(table.drop("second_key"), ["plain", "key"], _read)
+    return table.drop("plain", "key").remove(_is_filler())
+
+
+def _by_distinct(
+    table: pl.DataFrame, columns: list[str], add: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    """`add(table)`, where `add` reads only these columns, and so needs no row twice."""
+    if len(table) < _FEW_ROWS:
+        return add(table)
+    return table.join(add(table.select(columns).unique()), on=columns, nulls_equal=True)
+
+
+def _spellings(texts: pl.DataFrame) -> pl.DataFrame:
+    text = pl.col("text")
+    is_numeric = text.str.contains(r"\d") & (text.str.len_bytes() < 40)
+    table = texts.with_columns(plain=_unescaped(texts["text"]), is_numeric=is_numeric)
+    numeric = _keys(table.filter("is_numeric"))
+    return pl.concat([numeric, table.remove("is_numeric")], how="diagonal").drop("is_numeric")
 
 
 def _unescaped(texts: pl.Series) -> pl.Series:
     escaped = texts.str.contains(r"&#?\w+;").arg_true()
+    if escaped.is_empty():
+        return texts
     return texts.clone().scatter(escaped, pl.Series(map(unescape, texts[escaped]), dtype=pl.String))
 
 
 def _keys(numeric: pl.DataFrame) -> pl.DataFrame:
     bare, keys = _key_steps()
-    return _collected(numeric.lazy().with_columns(bare=bare).select("text", **keys), len(numeric))
+    return _collected(
+        numeric.lazy().with_columns(bare=bare).with_columns(**keys).drop("bare"), len(numeric)
+    )
 
 
 def _read(values: pl.DataFrame) -> pl.DataFrame:
     parsed, is_placeholder, read = _reading_steps()
     table = values.lazy().with_columns(**parsed).remove(is_placeholder)
-    return _collected(table.select("plain", "key", **read), len(values))
+    return _collected(table.select(*values.columns, **read), len(values))
 
 
 def _collected(table: pl.LazyFrame, rows: int) -> pl.DataFrame:

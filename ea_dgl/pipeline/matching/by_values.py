@@ -60,7 +60,7 @@ class ValueMatcher:
         return new, notices + left_out_notice(new, left_out, [*ids.values()])
 
     def _cells(self, stated: pl.DataFrame, count: int) -> Arrays:
-        return new_cells(stated, count, self._tokens, self._habits.reading_table)
+        return new_cells(stated, count, self._tokens, self._habits.readings)
 
 
 def left_out_notice(new: NewEntities, left_out: list[str], known: list[str]) -> list[str]:

@@ -49,7 +49,7 @@ def index_of_clusters(record: ResolveRecord) -> MatchIndex:
     own = np.sort(described[fixed_hash(members["id"].gather(described)).arg_sort()[:_EXAMPLES]])
     rows = stated.filter(pl.col("entity").is_in(own.tolist()))
     rows = rows.with_columns(entity=np.searchsorted(own, rows["entity"]).astype(np.int32))
-    sample = new_cells(rows, len(own), tokens, habits.reading_table)
+    sample = new_cells(rows, len(own), tokens, habits.readings)
     arrays |= cluster_arrays(arrays, sample, own, settings)
     return MatchIndex(habits, members, tokens.words, arrays)
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from ea_dgl.cache.artifact import READINGS, Artifact
 from ea_dgl.data_contracts import AttributeNames, Attributes, Entities, Relations
-from ea_dgl.features.new_cells import habits_in
+from ea_dgl.features.new_cells import Habit, habits_in
 from ea_dgl.formats.settings import IngestSettings
 from ea_dgl.formats.tables.headings import words
 from ea_dgl.formats.terms import IRI
@@ -33,13 +33,7 @@ class Habits(BaseModel):
     """The attributes that hold names, best first."""
     has_names_in_ids: bool = False
     has_iris: bool = False
-    readings: list[tuple[int, str, bool]] = []
-    """The rows that `habits_in` gives."""
-
-    @cached_property
-    def reading_table(self) -> pl.DataFrame:
-        schema = {"attribute": pl.Int32, "text": pl.String, "is_filler": pl.Boolean}
-        return pl.DataFrame(self.readings, schema, orient="row")
+    readings: list[Habit] = []
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -87,7 +81,7 @@ def habits_of(graph: Path, settings: IngestSettings) -> Habits:
         naming=list(dict.fromkeys(naming)),
         has_names_in_ids=not is_valued["is_name"].all(),
         has_iris=sample["id"].str.contains(IRI).any(),
-        readings=habits_in(sample.select("attribute", text="value")).rows(),
+        readings=habits_in(sample.select("attribute", text="value")),
     )
 
 

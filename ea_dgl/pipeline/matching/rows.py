@@ -1,5 +1,6 @@
 """Reads new entities as the graph that they join was read."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+import numpy as np
 import polars as pl
 
 from ea_dgl.common.errors import InputError
@@ -26,8 +28,9 @@ from ea_dgl.stages.ingest.names import labels, names_in_ids
 from ea_dgl.stages.ingest.other_names import with_own_labels
 
 ROLE = "new"
-_PLAIN_TYPES = (pl.String, pl.Int64, pl.Int32, pl.Date, pl.Null)
+_PLAIN_TYPES = (pl.String, pl.Int64, pl.Int32, pl.Float64, pl.Date, pl.Null)
 _FEW_ROWS = 50
+_NO_TRIPLES = no_rows(*TRIPLE)
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,16 @@ class NewEntities:
     """Attributes and relations that the graph lacks. They are numbered -10, -11 and so on."""
     has_ids: bool = True
     notices: tuple[str, ...] = ()
+    labels: pl.Series | None = None
+    """The names that the values give, if they were picked out in reading."""
 
     def names(self, habits: Habits) -> pl.Series:
-        names = pl.repeat(None, len(self.ids), dtype=pl.String, eager=True)
-        if habits.naming:
+        names = (
+            self.labels
+            if self.labels is not None
+            else pl.Series([None] * len(self.ids), dtype=pl.String)
+        )
+        if habits.naming and self.labels is None:
             found = labels(self.values, {own: rank for rank, own in enumerate(habits.naming)})  # type: ignore[misc]
             names = names.scatter(found["index"], found["label"])
         if habits.has_names_in_ids and names.has_nulls():
@@ -55,10 +64,11 @@ class NewEntities:
     def stated(self, names: pl.Series) -> pl.DataFrame:
         """As `features` takes them: `entity`, `attribute` and `text`."""
         values = self.values.select("entity", "attribute", text="value")
-        named = pl.DataFrame(
-            {"entity": range(len(names)), "attribute": NAME, "text": names}, values.schema
-        )
-        return pl.concat([values, named.drop_nulls()])
+        if not names.count():
+            return values
+        entities = np.arange(len(names), dtype=np.int32)
+        named = {"entity": entities, "attribute": np.full_like(entities, NAME), "text": names}
+        return values.vstack(pl.DataFrame(named).drop_nulls())
 
     def renamed(self, attributes: dict[int, int]) -> Self:
         return replace(
@@ -80,7 +90,7 @@ def from_plain_frame(frame: pl.DataFrame, habits: Habits) -> NewEntities | None:
     rest = {name for name, number in zip(frame.columns, numbers, strict=True) if number is None}
     if rest - {*key} or any(kind not in _PLAIN_TYPES for kind in frame.dtypes):
         return None
-    rows = [["" if cell is None else str(cell).strip() for cell in row] for row in frame.rows()]
+    rows = [list(map(_text, row)) for row in frame.rows()]
     ids = [row[frame.columns.index(key[0])] if key else str(at + 1) for at, row in enumerate(rows)]
     values = [
         (entity, number, text, None)
@@ -92,10 +102,17 @@ def from_plain_frame(frame: pl.DataFrame, habits: Habits) -> NewEntities | None:
         return None
     schema = {"entity": pl.Int32, "attribute": pl.Int32, "value": pl.String, "language": pl.String}
     table = pl.DataFrame(list(map(list, zip(*values, strict=True))), schema, orient="col")
-    return NewEntities(pl.Series(ids), table, _NO_TRIPLES, has_ids=bool(key))
+    naming = [numbers.index(number) for number in habits.naming if number in numbers]
+    names = pl.Series(
+        [next((row[at] for at in naming if row[at]), None) for row in rows], dtype=pl.String
+    )
+    return NewEntities(pl.Series(ids), table, _NO_TRIPLES, has_ids=bool(key), labels=names)
 
 
-_NO_TRIPLES = no_rows(*TRIPLE)
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell).strip()
 
 
 def read_new(

@@ -78,7 +78,7 @@ def _write_joined(graph: Path, new: NewEntities, habits: Habits, folder: Path) -
     ends = pl.concat([edges["head"], edges["tail"]]).unique(maintain_order=True)
     ends = ends.filter(~ends.is_in(new.ids.implode()) & ~ends.is_in(entities["id"].implode()))
     ids = pl.concat([new.ids.alias("id"), ends.alias("id")])
-    asked = pl.DataFrame({"id": ids, "name": replace(new, ids=ids).names(habits)})
+    asked = pl.DataFrame({"id": ids, "name": replace(new, ids=ids, labels=None).names(habits)})
     asked = asked.with_columns(linkable=~pl.col("id").str.starts_with(BLANK))
     entities = entities.drop("index").update(asked.drop("linkable"), on="id", maintain_order="left")
     entities = pl.concat(
