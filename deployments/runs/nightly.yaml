@@ -9,3 +9,5 @@ right_attributes: ea-dgl-demo/demo-input/right_attributes.tsv
 seeds: ea-dgl-demo/demo-input/seeds.tsv
 threshold: 0.9
 out: published
+# Rescore only what has changed since the last night.
+previous: published

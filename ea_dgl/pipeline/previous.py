@@ -19,10 +19,10 @@ CARRIED = ("left", "right", "training", "validation", "model")
 def previous_result(job: Job, plan: Plan) -> Previous | None:
     if not job.previous:
         return None
-    if plan.model != "pairgraph":
-        raise InputError(f"Only pairgraph can start from an earlier result, and not {plan.model}.")
     if job.rerun and STAGE_NAMES.index(job.rerun) <= STAGE_NAMES.index("train"):
         return None
+    if plan.model != "pairgraph":
+        return "only pairgraph can start from an earlier result"
     # A schedule names its own output folder, which the first run has yet to fill.
     is_own = job.out and job.out.resolve() == job.previous.resolve()
     if is_own and not (job.previous / RECORD_FILE).exists():
