@@ -3,13 +3,17 @@
 import dataframely as dy
 
 from ea_dgl.data_contracts.contract import Contract
-from ea_dgl.data_contracts.results import Matches
 
 
-class NewMatches(Matches):
+class NewMatches(Contract):
     """The links of new left entities, best first. One `replaces` the left entity, if any, whose
     doubtful link to the same partner it has outbid."""
 
+    left = dy.String(primary_key=True)
+    right = dy.String(nullable=False)
+    score = dy.Float64(nullable=False, min=0, max=1)
+    left_name = dy.String(nullable=True)
+    right_name = dy.String(nullable=True)
     replaces = dy.String(nullable=True)
 
 
