@@ -9,6 +9,7 @@ graphs with that many entities a side, and `records-N` is one of tables. For `ma
 such as `sources/geo` is a folder of tables to resolve, with their true `clusters.tsv`.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -18,6 +19,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
+from people import generate_people
 from tasks import TASKS, make_task
 
 import ea_dgl
@@ -180,21 +182,32 @@ def nights(tables: Tables, count: int, share: float, scratch: Path) -> list[str]
 
 
 def speed(records: int, scratch: Path) -> None:
-    tables = generate_records(records, overlap=0.7).tables()
-    new = tables["left"].head(200)
-    train(tables | {"left": tables["left"][len(new) :]}, scratch / "out")
+    """Against so many people. Only the right side's size matters, so the left is kept small."""
+    people, person = generate_people(round(1.3 * records))
+    people = people.with_row_index("id").with_columns(person=pl.Series(person))
+    right = people.filter(pl.col("person").is_first_distinct()).head(records)
+    left = people.join(right, on="id", how="anti").unique(
+        "person", keep="first", maintain_order=True
+    )
+    left = left.sample(min(len(left), 20_000), shuffle=True, seed=0)
+    new, old = left.head(HELD_BACK).drop("person"), left[HELD_BACK:].drop("person")
+    train({"left": old, "right": right.drop("person")}, scratch / "out")
     new.head(1).write_csv(scratch / "new.csv")
     command = [sys.executable, "-m", "ea_dgl", "match", scratch / "out", scratch / "new.csv"]
     for title in ("The first command, which indexes", "A later command"):
-        start = time.perf_counter()
+        start = os.times()
         subprocess.run(command, check=True, capture_output=True)
-        print(f"{title}: {time.perf_counter() - start:.1f} s")
+        _, _, user, system, wall = np.subtract(os.times(), start)
+        print(f"{title}: {wall:.1f} s, and {user + system:.1f} s of CPU", flush=True)
     result, times = ea_dgl.load(scratch / "out"), []
     for row in new.iter_slices(1):
-        start = time.perf_counter()
+        start = time.perf_counter(), time.process_time()
         result.match(row)
-        times.append(time.perf_counter() - start)
-    print(f"One row in Python: {1000 * np.median(times):.1f} ms")
+        times.append(np.subtract((time.perf_counter(), time.process_time()), start))
+    print("One row in Python: {:.1f} ms, and {:.1f} ms of CPU".format(*1000 * np.median(times, 0)))
+    gold = left.head(HELD_BACK).join(right, on="person", how="left")
+    gold = gold.select(left="id", right="id_right").cast(pl.String)
+    print(f"F1 on {HELD_BACK} rows: {f1(result.match(new), gold):.3f}")
 
 
 def main() -> None:

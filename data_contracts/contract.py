@@ -1,6 +1,7 @@
 """How a table is checked, stamped with its version and stored."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
@@ -42,7 +43,7 @@ class Contract(dy.Schema):
 
     @classmethod
     def has_the_columns(cls, schema: pl.Schema) -> bool:
-        return schema == cls.create_empty().schema
+        return schema == _schema_of(cls)
 
     @classmethod
     def write(cls, frame: pl.DataFrame, folder: Path) -> None:
@@ -69,3 +70,9 @@ class Contract(dy.Schema):
         if not cls.has_the_columns(frame.collect_schema()):
             raise ContractError(f"{path} does not have the columns of {cls.stamp()}.")
         return frame
+
+
+@cache
+def _schema_of(contract: type[Contract]) -> pl.Schema:
+    """Making it takes longer than reading a small table."""
+    return contract.create_empty().schema

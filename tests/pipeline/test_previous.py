@@ -18,6 +18,12 @@ GRAPHS = generate_pair(600, seed_share=0.3, named=0.5)
 RECORDS = generate_records(400, overlap=0.7, noise=0.4, random_seed=3)
 
 
+def tables_of(pair):
+    """With one answer of no."""
+    wrong = ends(pair, 20, 2).select(pl.first("left"), pl.last("right"), answer=pl.lit("no"))
+    return pair.tables() | {"answers": wrong}
+
+
 def align(tables, out, **options):
     """Without the report, which takes longer than the rest."""
     paths = {name: out.with_name(f"{name}.parquet") for name in tables if name != "gold"}
@@ -47,7 +53,7 @@ def ends(pair, first, count):
 def yesterday(request, tmp_path_factory):
     """A result that lacked three left and three right entities, and whose cache is gone."""
     pair, out = request.param, tmp_path_factory.mktemp("yesterday") / "out"
-    tables = without(pair.tables(), "left", ends(pair, 0, 3)["left"])
+    tables = without(tables_of(pair), "left", ends(pair, 0, 3)["left"])
     tables = without(tables, "right", ends(pair, 3, 3)["right"])
     result = align(tables, out, previous=out)
     assert "Trained from the start, since there is no earlier result yet." in result.notices
@@ -58,7 +64,7 @@ def yesterday(request, tmp_path_factory):
 def test_it_links_what_is_new_drops_what_is_gone_and_leaves_the_rest(yesterday, tmp_path):
     pair, _, before = yesterday
     gone = before.matches.join(ends(pair, 6, 9), on=["left", "right"]).head(2)
-    tables = without(pair.tables(), "right", gone["right"])
+    tables = without(tables_of(pair), "right", gone["right"])
     after = align(tables, tmp_path / "out", previous=before.record.folder)
     assert any(notice.startswith("Started from the earlier result") for notice in after.notices)
     assert after.record.summaries["model"]["rescored"] < len(after.entities("left")) / 4

@@ -22,7 +22,7 @@ from ea_dgl.models.pairgraph.correspondences import attribute_table, relation_ta
 from ea_dgl.models.pairgraph.final import Outcome, conclude, pattern_table
 from ea_dgl.models.pairgraph.notices import notices_of
 from ea_dgl.models.pairgraph.problem import Problem
-from ea_dgl.models.pairgraph.reapplied import fits
+from ea_dgl.models.pairgraph.reapplied import earlier_fields, fits
 from ea_dgl.models.pairgraph.restored import Saved
 from ea_dgl.models.pairgraph.saved import learned_table
 from ea_dgl.models.pairgraph.schedule import align
@@ -61,8 +61,9 @@ class PairGraph(Model[PairGraphSettings]):
 
     def update(self, task: Task, earlier: Earlier) -> Trained | None:
         with workers() as pool:
-            problem = Problem(task, self.settings)
-            if not fits(Saved(earlier.learned), problem):
+            saved = Saved(earlier.learned)
+            problem = Problem(task, self.settings, earlier_fields(saved, task.features["cells"]))
+            if not fits(saved, problem):
                 return None
             search = WarmSearch(task, earlier, problem, pool)
             suspects = search.run()

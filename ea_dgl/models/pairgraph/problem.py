@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from ea_dgl.common.arrays import Bools, Ints
 from ea_dgl.common.workers import spread
+from ea_dgl.models.pairgraph.fields import Fields
 from ea_dgl.models.pairgraph.indexed_graph import IndexedGraph
 from ea_dgl.models.pairgraph.structure import Structure
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
@@ -23,7 +24,9 @@ _MOST_CHUNKS = 400
 
 
 class Problem:
-    def __init__(self, task: Task, settings: PairGraphSettings) -> None:
+    def __init__(
+        self, task: Task, settings: PairGraphSettings, fields: Fields | None = None
+    ) -> None:
         self.settings, self.exclusive = settings, not settings.many_to_one
         left, right, cells = task.graphs.left, task.graphs.right, task.features["cells"]
         self.shape = left.entity_count, right.entity_count
@@ -42,7 +45,7 @@ class Problem:
         parts: list[Any] = spread(
             lambda: _indexed_and_ordered(left) if has_triples else (None, np.arange(count)),
             lambda: IndexedGraph(right) if has_triples else None,
-            lambda: Values(cells, count, seeds, numbers=numbers) if cells else None,
+            lambda: Values(cells, count, seeds, numbers=numbers, fields=fields) if cells else None,
         )
         (one, self._order), other = parts[:2]
         self.structure = Structure.of(one, other) if has_triples else None

@@ -6,16 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ea_dgl.common.arrays import Arrays
 from ea_dgl.common.settings import SIDES
 from ea_dgl.decode.overlap import Overlap
 from ea_dgl.models.pairgraph.fields import Fields
 from ea_dgl.models.pairgraph.learned import Learned
 from ea_dgl.models.pairgraph.problem import Problem
-from ea_dgl.models.pairgraph.restored import Saved, TaughtValues, places_of
+from ea_dgl.models.pairgraph.restored import FIELD_FIGURES, Saved, TaughtValues, places_of
 from ea_dgl.models.pairgraph.structure import STRUCTURE_COLUMNS, Structure
 from ea_dgl.models.pairgraph.structure_scorer import StructureScorer
 from ea_dgl.models.pairgraph.type_embeddings import TypeEmbeddings
-from ea_dgl.models.pairgraph.values import Values
 
 
 class _FixedStructureScorer(StructureScorer):
@@ -44,7 +44,6 @@ def restore(untaught: Learned, saved: Saved, problem: Problem) -> Learned:
         types = _with_vectors(untaught.types, saved, problem.structure)
         learned = replace(learned, structure=_FixedStructureScorer(saved), types=types)
     if problem.values and untaught.values and (taught := TaughtValues.of(saved)):
-        _pair_as_before(problem.values, taught.fields())
         learned = replace(learned, values=taught.teach(problem.values, untaught.values))
     return learned
 
@@ -74,10 +73,12 @@ def _with_vectors(types: TypeEmbeddings, saved: Saved, structure: Structure) -> 
     return types.with_token_vectors(tokens)
 
 
-def _pair_as_before(values: Values, fields: Fields) -> None:
-    found = values.fields
-    ends = (np.stack([own.left, own.right], axis=1) for own in (fields, found))
-    places = places_of(*ends)
-    if sorted(places) != list(range(len(found.left))):
-        measured = (np.append(column, 0)[places] for column in (found.support, found.agreement))
-        values.pair_attributes(Fields(fields.left, fields.right, *measured), values.log_count)
+def earlier_fields(saved: Saved, cells: Arrays) -> Fields | None:
+    """Those whose attributes still have values."""
+    if not (cells and (taught := TaughtValues.of(saved))):
+        return None
+    ends = np.stack(taught.fields()[:2], axis=1)
+    ends = ends[ends.max(axis=1) <= cells["attribute"].max()]
+    figures = np.vstack([saved.matrix("field", FIELD_FIGURES), np.zeros((1, 2), np.float32)])
+    figures = figures[places_of(ends, saved.slots("field", len(FIELD_FIGURES)))]
+    return Fields(ends[:, 0], ends[:, 1], figures[:, 0], figures[:, 1])

@@ -18,6 +18,7 @@ from ea_dgl.scoring.pairs import pair_keys
 NOTHING = -1
 END_WORDS = {IRI: "iri", NAME: "name", NOTHING: "nothing"}
 """What `detail` calls the ends of a slot that are no attributes."""
+FIELD_FIGURES = ("support", "agreement")
 _GONE = -2
 
 
@@ -27,9 +28,14 @@ class Saved:
 
     def __init__(self, table: Arrays) -> None:
         self._table = table
+        parts = table["part"]
+        starts = np.flatnonzero(np.append(True, parts[1:] != parts[:-1]))
+        self._runs = list(
+            zip(parts[starts], np.split(np.arange(len(parts)), starts[1:]), strict=True)
+        )
 
     def part(self, name: str) -> Arrays:
-        rows = self._table["part"] == name
+        rows = np.concatenate([np.arange(0), *(run for part, run in self._runs if part == name)])
         return {column: values[rows] for column, values in self._table.items()}
 
     def number(self, name: str) -> float:

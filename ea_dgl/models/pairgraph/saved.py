@@ -14,7 +14,7 @@ from ea_dgl.common.settings import SIDES
 from ea_dgl.models.pairgraph.comparison import FIRST_ATTRIBUTE
 from ea_dgl.models.pairgraph.correspondences import relation_table
 from ea_dgl.models.pairgraph.final import Outcome
-from ea_dgl.models.pairgraph.restored import END_WORDS, TaughtValues
+from ea_dgl.models.pairgraph.restored import END_WORDS, FIELD_FIGURES, TaughtValues
 from ea_dgl.models.pairgraph.search import Search
 from ea_dgl.models.pairgraph.value_scorer import CELL_TERMS, RECORD_TERMS
 from ea_dgl.models.pairgraph.values import CELL_CONTEXT, RECORD_CONTEXT
@@ -71,7 +71,7 @@ def learned_table(search: Search, outcome: Outcome, cells: Arrays) -> Arrays:
                 _rows(f"type_{side}_degree", vectors[labels:], name=bands, detail=axes),
             ]
     if problem.values and learned.values and learned.names:
-        values = problem.values
+        values, fields = problem.values, problem.values.fields
         taught = TaughtValues.learned(values, learned.values)
         ends = _slot_attributes(taught.slots)
         conflicts = values.slot_attributes()[[pattern.field for pattern in outcome.patterns]]
@@ -85,6 +85,12 @@ def learned_table(search: Search, outcome: Outcome, cells: Arrays) -> Arrays:
             _rows("cell_context", taught.cell_context[:-1], name=CELL_CONTEXT, **ends),
             _rows("other_cell_weight", taught.cell_weights[-1], name=CELL_TERMS),
             _rows("pattern", shares, name="share_right", **_slot_attributes(conflicts)),
+            _rows(
+                "field",
+                np.stack([fields.support, fields.agreement], axis=1),
+                name=FIELD_FIGURES,
+                **_slot_attributes(np.stack([fields.left, fields.right], axis=1)),
+            ),
             _rows("record_weight", taught.record_weights, name=RECORD_TERMS),
             _rows("record_context", values.record_context, name=RECORD_CONTEXT),
             _rows("word_rarity", cells["word_rarity"], name=tokens["words"]),

@@ -97,8 +97,15 @@ class Values(ValueComparer):
     """Of two graphs: finds their fields, their candidates and what is usual between them."""
 
     def __init__(
-        self, arrays: Arrays, left_count: int, seeds: Ints, *, numbers: bool = True
+        self,
+        arrays: Arrays,
+        left_count: int,
+        seeds: Ints,
+        *,
+        numbers: bool = True,
+        fields: Fields | None = None,
     ) -> None:
+        """The `fields` may be known from an earlier run."""
         super().__init__(arrays, left_count, numbers=numbers)
         self._nearest, self.name_attributes = arrays["nearest"], arrays["name_attributes"]
         counts = [part.sum() for part in np.split(self.described, [left_count])]
@@ -108,7 +115,7 @@ class Values(ValueComparer):
         self._chosen_by = left[order], right[order]
         mutual = self._mutual_nearest()
         links = np.concatenate([seeds[: _MOST_SAMPLED // 4], mutual]) + np.array([0, left_count])
-        fields = find_fields(self.cells, left_count, links, arrays["same_attributes"])
+        fields = fields or find_fields(self.cells, left_count, links, arrays["same_attributes"])
         self.pair_attributes(fields, float(np.log(np.add(counts, 8)).mean()))
         self.mutual_count = len(mutual)
         self.take_as_usual(mutual, len(mutual) / np.exp(self.log_count))

@@ -1,7 +1,7 @@
 """A search that starts from an earlier result, and rescores only what the changes reach.
 
 The weights stay as they were learned. A change first reaches the entities that it is about, and
-their candidates. From there it spreads to neighbours, for as long as beliefs move.
+their candidates. A second round scores the neighbours of those whose beliefs have moved.
 """
 
 from concurrent.futures import Executor
@@ -25,7 +25,8 @@ from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
 from ea_dgl.train.earlier import Changes, Earlier
 from ea_dgl.train.model import Task
 
-_MOST_ROUNDS = 3
+_LEAST_MOVE = 0.2
+"""Of a belief, for its neighbours to be scored again. Less made no link better."""
 _IN_PLAY = 0.01
 _NEAREST = 2
 _WIDEST_FAN = 50
@@ -53,18 +54,16 @@ class WarmSearch(Search):
         self._find_reach(without(earlier.seeds, earlier.doubted), given)
         names = self.learned.names
         spreads = bool(problem.structure or (names and names.cross_scripts))
-        round_ = Round(given, given[:0], retype=False, new_dictionary=spreads)
-        for number in range(_MOST_ROUNDS if problem.structure else 1):
-            self.step(round_)
-            task.progress(number + 1, _MOST_ROUNDS)
-            round_ = round_._replace(relearn=False, new_dictionary=False)
+        self.step(Round(given, given[:0], retype=False, new_dictionary=spreads))
+        task.progress(1, 2)
         is_changed = _touched(earlier.left)[seeds[:, 0]] | _touched(earlier.right)[seeds[:, 1]]
         is_due = ~is_old | is_changed | np.isin(seeds[:, 0], doubted[:, 0])
         suspects = suspect_seeds(seeds[is_due], self.snapshot, self.pool)
-        if len(np.setxor1d(suspects["left_entity:left"], doubted[:, 0])):
-            round_ = round_._replace(given=without(task.seeds, suspects["left_entity:left"]))
-            self._reached[suspects["left_entity:left"]] = True
+        self._reached[np.setdiff1d(suspects["left_entity:left"], doubted[:, 0])] = True
+        round_ = Round(without(task.seeds, suspects["left_entity:left"]), given[:0], relearn=False)
+        if problem.structure or self._reached.any():
             self.step(round_)
+        task.progress(2, 2)
         self.take_snapshot(round_)
         return suspects
 
@@ -74,7 +73,8 @@ class WarmSearch(Search):
         scores = self._scores.where(rows[self._scores.left] & open_right[self._scores.right])
         keys = self._earlier.weights.keys
         is_kept = (keys >= 0) & rows[keys >> 32] & open_right[keys.astype(np.int32)]
-        weights = self._earlier.weights.only(is_kept)
+        # The last pass explains the rejected pairs anew.
+        weights = self._earlier.weights.only(is_kept & ~np.isin(keys, self.problem.rejected))
         weights.terms[:, _ALLOWANCES] = 0
         structure = np.zeros(len(scores), np.float32)
         if self.problem.structure:
@@ -106,8 +106,9 @@ class WarmSearch(Search):
             self._afresh |= earlier.right.values[nearest[:lefts, 0]] & (nearest[:lefts, 0] >= 0)
         self._reached = self._afresh | _touched(earlier.left)
         self._reached[pairs[_touched(earlier.right)[pairs[:, 1]], 0]] = True
+        # Where only an unlikely candidate has changed, the last pass is enough.
         rivals = self.beliefs.scores
-        self._reached[rivals.left[earlier.right.values[rivals.right]]] = True
+        self.rescored[rivals.left[earlier.right.values[rivals.right]]] = True
         if structure := self.problem.structure:
             self._moved[parted] = 1
             # A right entity without a sure partner is proposed through its neighbours' partners.
@@ -128,6 +129,7 @@ class WarmSearch(Search):
         return self.beliefs.prior_boost
 
     def _due(self, round_: Round) -> Bools:
+        self._moved[self._moved < _LEAST_MOVE] = 0
         due = (super()._due(round_) | self._reached) & self.snapshot.open_left
         self._reached = np.zeros_like(due)
         self.rescored |= due

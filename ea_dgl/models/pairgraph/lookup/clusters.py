@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ea_dgl.common.arrays import Arrays, Floats, Ints
+from ea_dgl.common.arrays import Arrays, Bools, Floats, Ints
 from ea_dgl.decode.newton import newton_step
 from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.models.pairgraph.lookup.retrieval import Retrieval
@@ -23,10 +23,11 @@ _FEWEST_EXAMPLES = 10
 _LEAST_SHARE = 0.05
 
 
-def best_of_clusters(scores: ScoredPairs, cluster: Ints) -> Ints:
+def best_of_clusters(scores: ScoredPairs, cluster: Ints) -> Bools:
     """The pairs that stand for a cluster: each new entity's with the member that fits it best."""
     groups = np.unique(pair_keys(scores.left, cluster[scores.right]), return_inverse=True)[1]
-    return np.flatnonzero(places_within(groups, scores.score) == 0)
+    is_best: Bools = places_within(groups, scores.score) == 0
+    return is_best
 
 
 def cluster_arrays(index: Arrays, sample: Arrays, own: Ints, settings: PairGraphSettings) -> Arrays:
