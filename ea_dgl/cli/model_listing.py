@@ -37,6 +37,9 @@ def print_model(name: str) -> None:
     _print_section(name, facts.items())
     own = model.settings_type.model_fields
     _print_section("Its settings (--set KEY=VALUE)", _explained(own, {}))
+    if preset := model.settings_type.implied_by({"preset": "paper"}):
+        changes = " ".join(f"{key}={_as_typed(value)}" for key, value in preset.items())
+        _print_section("What preset=paper sets", [("", changes)])
     others = _explained(_stage_fields(model), model.stage_defaults)
     _print_section("Settings of the other stages", others)
 

@@ -23,6 +23,11 @@ class Settings(BaseModel):
 class ModelSettings(Settings):
     seed: int = Field(0, ge=0, lt=2**32, description="The random seed.")
 
+    @classmethod
+    def implied_by(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The defaults, of any group, that change with the given settings."""
+        return {}
+
 
 def validated(kind: type[Checked], values: Mapping[str, Any], noun: str = "setting") -> Checked:
     """Build `kind`, turning Pydantic's report into one sentence."""

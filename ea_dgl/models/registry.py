@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ea_dgl.train.model import Model
 
 _FAMILIES = ("gnn", "openea")
-_NOT_MODELS = {*_FAMILIES, "parts", "registry"}
+_NOT_MODELS = {*_FAMILIES, "clustering", "parts", "registry"}
 _DECLARED = ("paper", "settings_type", "scorer_type", "decoder")
 
 

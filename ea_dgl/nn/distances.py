@@ -15,9 +15,11 @@ def row_distances(
     vectors: Tensor, anchors: Tensor, others: Tensor, *, squared: bool = False
 ) -> Tensor:
     """From vectors[anchors[i]] to each vectors[others[i, j]]: the Manhattan distance, or the
-    `squared` Euclidean one. Shapes: (rows, dim), (n,) and (n, m) give (n, m)."""
+    `squared` Euclidean one. Shapes: (rows, dim), (n,) and (n, m) give (n, m). With anchors of
+    shape (n, terms), each is the sum of its rows, as a head and a relation are in a translation."""
+    anchors = anchors[:, None] if anchors.dim() == 1 else anchors
     if not vectors.is_cpu:
-        gaps = vectors[anchors, None] - vectors[others]
+        gaps = vectors[anchors].sum(1, keepdim=True) - vectors[others]
         return (gaps.square() if squared else gaps.abs()).sum(-1)
     distances: Tensor = _RowDistances.apply(vectors, anchors, others, squared)  # type: ignore[no-untyped-call]
     return distances
@@ -43,10 +45,19 @@ class _RowDistances(torch.autograd.Function):
 
 
 @compiled(fastmath=True)
+def _sum_rows(vectors: Floats, rows: Ints, total: Floats) -> None:
+    total[:] = 0
+    for row in rows:
+        for axis in range(len(total)):
+            total[axis] += vectors[row, axis]
+
+
+@compiled(fastmath=True)
 def _measure(vectors: Floats, anchors: Ints, others: Ints, squared: bool) -> Floats:
     distances = np.empty(others.shape, vectors.dtype)
+    anchor = np.empty(vectors.shape[1], vectors.dtype)
     for row in range(len(anchors)):
-        anchor = vectors[anchors[row]]
+        _sum_rows(vectors, anchors[row], anchor)
         for column in range(others.shape[1]):
             other, total = vectors[others[row, column]], np.float32(0)
             for axis in range(len(anchor)):
@@ -60,8 +71,10 @@ def _measure(vectors: Floats, anchors: Ints, others: Ints, squared: bool) -> Flo
 def _add_gradient(
     vectors: Floats, anchors: Ints, others: Ints, gradient: Floats, total: Floats, squared: bool
 ) -> None:
+    anchor, at_anchor = np.empty_like(total[0]), np.empty_like(total[0])
     for row in range(len(anchors)):
-        anchor, at_anchor = vectors[anchors[row]], total[anchors[row]]
+        _sum_rows(vectors, anchors[row], anchor)
+        at_anchor[:] = 0
         for column in range(others.shape[1]):
             scale = gradient[row, column]
             # Under a margin loss, most negatives are far enough already.
@@ -73,3 +86,6 @@ def _add_gradient(
                 slope = gap + gap if squared else np.float32(gap > 0) - np.float32(gap < 0)
                 at_anchor[axis] += scale * slope
                 at_other[axis] -= scale * slope
+        for term in anchors[row]:
+            for axis in range(len(anchor)):
+                total[term, axis] += at_anchor[axis]

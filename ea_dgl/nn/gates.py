@@ -3,18 +3,23 @@
 import torch
 from torch import Tensor, nn
 
+from ea_dgl.nn.choosers import Chooser
 
-class Gate(nn.Module):
+
+class Gate(Chooser):
     """g x first + (1 - g) x second, where g = sigmoid(W signal + b) has one value per dimension.
 
-    All shapes are (nodes, dim). g starts at sigmoid(`bias`). A highway gate is
+    All shapes are (nodes, dim). g starts at a half. A highway gate is
     `gate(inputs, outputs, inputs)`.
     """
 
-    def __init__(self, dim: int, bias: float = 0) -> None:
+    def __init__(self, dim: int) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.zeros(dim, dim))
-        self.bias = nn.Parameter(torch.full((dim,), float(bias)))
+        self.bias = nn.Parameter(torch.zeros(dim))
+
+    def shares(self, signal: Tensor, *_: Tensor) -> Tensor:
+        return torch.addmm(self.bias, signal, self.weight).sigmoid_()
 
     def forward(self, signal: Tensor, first: Tensor, second: Tensor) -> Tensor:
-        return torch.lerp(second, first, torch.addmm(self.bias, signal, self.weight).sigmoid_())
+        return torch.lerp(second, first, self.shares(signal))

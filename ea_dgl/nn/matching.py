@@ -4,6 +4,7 @@ compare those of two entities across the graphs."""
 import torch
 from torch import Tensor, nn
 
+from ea_dgl.nn.choosers import Chooser
 from ea_dgl.nn.edges import Edges
 from ea_dgl.nn.norm import unit
 from ea_dgl.nn.ops import edge_dot, edge_softmax, weighted_sum
@@ -26,12 +27,24 @@ def best_neighbours(edges: Edges, priorities: Tensor, count: int) -> Tensor:
     return table
 
 
+def with_directions(neighbours: Tensor, heads: Tensor, tails: Tensor) -> Tensor:
+    """A table of neighbours (entities, count) that keeps the direction of the triples. A neighbour
+    that is only a tail has the number of entities added, and one that is only a head twice that."""
+    size = len(neighbours)
+    owners = torch.arange(size, device=neighbours.device)[:, None]
+    arcs = heads * size + tails
+    is_tail = torch.isin(owners * size + neighbours, arcs)
+    is_head = torch.isin(neighbours * size + owners, arcs)
+    directions = (is_tail & ~is_head) + 2 * (is_head & ~is_tail)
+    return (neighbours + size * directions).masked_fill(neighbours == NO_NEIGHBOUR, NO_NEIGHBOUR)
+
+
 def with_gumbel_noise(logits: Tensor) -> Tensor:
     """The highest of these are a draw from the softmax, without replacement."""
     return logits - torch.empty(logits.shape).exponential_().log().to(logits.device)
 
 
-class NeighbourSampler(nn.Module):
+class NeighbourSampler(Chooser):
     """Entity i takes its neighbour j with the probability softmax over j of h[i] W h[j]."""
 
     def __init__(self, dim: int) -> None:
@@ -45,6 +58,9 @@ class NeighbourSampler(nn.Module):
         if draw:
             logits = with_gumbel_noise(logits)
         return best_neighbours(edges, logits, count)
+
+    def shares(self, edges: Edges, vectors: Tensor, *_: int, **__: bool) -> Tensor:
+        return edge_softmax(edges, self._logits(edges, unit(vectors), unit(vectors)))
 
     def loss(self, edges: Edges, vectors: Tensor, links: Tensor) -> Tensor:
         """A draw has no gradient. So W learns from the expected neighbour, which should be the
@@ -67,7 +83,7 @@ class CrossGraphMatching(nn.Module):
         neighbourhood = sum over the neighbours x of sigmoid(z[x] W_gate) * (z[x] W_N)
 
     Here h has unit length, and the distance is divided by sqrt(dim). No gradient passes through
-    the softmax.
+    the softmax. In a table `with_directions`, x does not attend to a y of the opposite direction.
     """
 
     def __init__(self, dim: int, output_dim: int, strength: float) -> None:
@@ -88,19 +104,23 @@ class Neighbourhoods:
     def __init__(self, vectors: Tensor, neighbours: Tensor, weight: Tensor, strength: float):
         vectors = unit(vectors)
         plain, matched = (vectors @ weight).chunk(2, dim=1)
-        self._vectors, self._neighbours = vectors.detach(), neighbours
+        present = neighbours.clamp(min=0)
+        self._vectors, self._directions = vectors.detach(), present // len(vectors)
+        self._neighbours = neighbours - self._directions * len(vectors)
         self._offered = strength * matched
         self._own = plain + self._offered
 
     def distance(self, left: Tensor, right: Tensor) -> Tensor:
         ours, theirs = self._neighbours[left], self._neighbours[right]
         logits = _SHARPNESS * _rows(self._vectors, ours) @ _rows(self._vectors, theirs).mT
-        gap = self._summary(ours, theirs, logits) - self._summary(theirs, ours, logits.mT)
+        opposed = self._directions[left][:, :, None] + self._directions[right][:, None, :] == 3
+        gap = self._summary(ours, theirs, logits, opposed)
+        gap = gap - self._summary(theirs, ours, logits.mT, opposed.mT)
         scaled: Tensor = gap.abs().sum(dim=1) / self._vectors.shape[1] ** 0.5
         return scaled
 
-    def _summary(self, ours: Tensor, theirs: Tensor, logits: Tensor) -> Tensor:
-        absent = (theirs == NO_NEIGHBOUR)[:, None, :]
+    def _summary(self, ours: Tensor, theirs: Tensor, logits: Tensor, opposed: Tensor) -> Tensor:
+        absent = (theirs == NO_NEIGHBOUR)[:, None, :] | opposed
         attention = logits.masked_fill(absent, -1e9).softmax(dim=2).masked_fill(absent, 0)
         joined = _rows(self._own, ours) - attention @ _rows(self._offered, theirs)
         gate, value = joined.chunk(2, dim=2)

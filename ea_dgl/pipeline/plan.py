@@ -61,7 +61,7 @@ def resolve(work: Workspace, model: str, given: Mapping[str, Any]) -> Summary:
     known = {key for group in groups for key in group.model_fields}
     for key in sorted(given.keys() - known):
         raise unknown_name("setting", key, known)
-    values = {**model_type.stage_defaults, **given}
+    values = {**model_type.stage_defaults, **model_type.settings_type.implied_by(given), **given}
     own, *others = (pick(group, values).model_dump(mode="json") for group in groups)
     stage_settings = {key: value for group in others for key, value in group.items()}
     scorer = model_type.scorer_type

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
+from ea_dgl.nn.choosers import Chooser
 from ea_dgl.scoring.distance import Distance
 from ea_dgl.scoring.similarity import partner_places
 from ea_dgl.train.joint import JointGraph
@@ -52,6 +53,22 @@ class Learner(nn.Module, ABC):
             {"params": tables, "lr": learning_rate},
             {"params": list(shared.values()), "lr": learning_rate * shared_rate},
         ]
+
+    def three_rates(
+        self, learning_rate: float, shared_rate: float, gate_rate: float
+    ) -> list[dict[str, Any]]:
+        """`two_rates`, with a third group at `gate_rate` times the full rate: the weights of the
+        gates, attention and samplers. These read vectors of about unit length, whose values are
+        so small that at the shared rate their shares would hardly move."""
+        choosers = (layer for layer in self.modules() if isinstance(layer, Chooser))
+        choosing = [weight for layer in choosers for weight in layer.choice_weights()]
+        tables, shared = self.two_rates(learning_rate, shared_rate)
+        shared["params"] = [p for p in shared["params"] if not any(p is c for c in choosing)]
+        return [tables, shared, {"params": choosing, "lr": learning_rate * gate_rate}]
+
+    def use_all_layers(self) -> object:
+        """One pass through every layer that the final scores depend on."""
+        return self.snapshot()
 
     def validation_places(self, links: Tensor, among: Tensor) -> tuple[Tensor, Tensor]:
         """The first and last place that each link's right end shares among these entities. Both

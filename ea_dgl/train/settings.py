@@ -5,11 +5,16 @@ from typing import Annotated, TypeAlias
 from pydantic import Field
 
 from ea_dgl.common.settings import ModelSettings
+from ea_dgl.train.presets import PresetSettings
 
 Epochs: TypeAlias = Annotated[int, Field(ge=0, description="The most epochs; 0 trains nothing.")]
 LearningRate: TypeAlias = Annotated[float, Field(gt=0, description="The optimiser's step size.")]
 SharedRate: TypeAlias = Annotated[
     float, Field(gt=0, description="The part of that step size for weights that entities share.")
+]
+GateRate: TypeAlias = Annotated[
+    float,
+    Field(ge=0, description="That step size's multiple for gates and attention; 0 fixes them."),
 ]
 ValidateEvery: TypeAlias = Annotated[
     int, Field(ge=1, description="Epochs between checks on the validation links.")
@@ -31,3 +36,7 @@ class TrainingSettings(ModelSettings):
     checkpoint_seconds: float = Field(
         15, ge=0, description="The least time between checkpoints; 0 saves every epoch."
     )
+
+
+class PublishedSettings(PresetSettings, TrainingSettings):
+    """Those of a paper's model that uses the trainer."""

@@ -18,7 +18,13 @@ SWITCHES = {
         "relation_aware",
         "neighbour_context",
     ],
-    "namn": [{"two_hop": "convolution"}, {"two_hop": "gat"}, "gated", "learned_sampling"],
+    "namn": [
+        {"two_hop": "convolution"},
+        {"two_hop": "gat"},
+        "gated",
+        "learned_sampling",
+        "directed",
+    ],
 }
 
 

@@ -10,7 +10,7 @@ from ea_dgl.nn.edges import Edges
 from ea_dgl.nn.fusion import HybridFusion
 from ea_dgl.nn.gates import Gate
 from ea_dgl.nn.kernels import DglKernels, TorchKernels, kernels_for
-from ea_dgl.nn.matching import CrossGraphMatching, NeighbourSampler
+from ea_dgl.nn.matching import CrossGraphMatching, NeighbourSampler, with_directions
 from ea_dgl.nn.norm import unit
 
 from ..train.by_hand import shaken
@@ -131,3 +131,17 @@ def test_cross_graph_matching(x):
     table = torch.tensor([[*row, -1, -1, -1, -1][:4] for row in NEIGHBOURS])
     found = layer(x, table, *torch.tensor(pairs).T)
     torch.testing.assert_close(found, torch.stack(expected) / DIM**0.5)
+
+
+def test_a_neighbour_attends_to_none_of_the_opposite_direction(x):
+    layer, table = shaken(CrossGraphMatching(DIM, 3, strength=1)), torch.full((NODES, 2), -1)
+    table[0], table[1] = torch.tensor([2, 3]), torch.tensor([2, 3])
+
+    def apart(*arcs):
+        directed = with_directions(table, *torch.tensor(arcs).T)
+        return layer(x, directed, torch.tensor([0]), torch.tensor([1])).item()
+
+    # The same neighbours in the same directions, or in both, are no different.
+    assert apart((0, 2), (3, 0), (1, 2), (3, 1)) == 0
+    assert apart((0, 2), (0, 3), (1, 2), (2, 1), (1, 3)) == 0
+    assert apart((0, 2), (0, 3), (1, 2), (3, 1)) > 0.01

@@ -16,10 +16,13 @@ Departures from the paper:
   their mean in place of their sum, and fuses all three similarities at once.
 - The weights come from all entities without a seed, not from those known to have a partner, and
   from each entity's best few candidates under each similarity.
+
+`preset=paper` trains as the authors' code does: by SGD, from independent vectors.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -42,6 +45,17 @@ _CANDIDATES = 3
 
 
 class CeaSettings(PlainGcnSettings):
+    paper_preset = MappingProxyType(
+        {
+            "epochs": 300,
+            "optimiser": "sgd",
+            "learning_rate": 25,
+            "redraw_every": 10,
+            "shared_seed_vectors": False,
+            "dimensions": 300,
+        }
+    )
+
     adaptive_fusion: bool = Field(True, description="Weigh the similarities; else all are equal.")
     easy_similarity: float = Field(0.98, description="A confident pair above this is an easy one.")
     easy_weight: float = Field(0.1, ge=0, description="What an easy pair counts for.")
@@ -88,7 +102,7 @@ class Cea(Model[CeaSettings]):
     features = ("name_vectors", "name_strings")
 
     def fit(self, task: Task) -> Trained:
-        network, history = trained_network(CeaNetwork, task, self.settings)
+        network, history, summary = trained_network(CeaNetwork, task, self.settings)
         structure, names = embedding_scorer(network), task.features["name_vectors"]
         views = (
             structure.measured_by("cosine"),
@@ -97,7 +111,7 @@ class Cea(Model[CeaSettings]):
         scorer = SpellingScorer(views, Spellings(task.features["name_strings"]), np.full(3, 1 / 3))
         if self.settings.adaptive_fusion:
             scorer = replace(scorer, weights=self._weights(scorer, task))
-        summary = {"weights": dict(zip(_SIMILARITIES, scorer.weights.tolist(), strict=True))}
+        summary |= {"weights": dict(zip(_SIMILARITIES, scorer.weights.tolist(), strict=True))}
         return Trained(scorer, history, network_exports(network, structure), summary)
 
     def _weights(self, scorer: SpellingScorer, task: Task) -> Floats:

@@ -13,7 +13,12 @@ Departures from the paper:
 - Adam takes tens of steps where SGD took 2,000, each with new and more negatives. To that end,
   both ends of a seed start from one vector, and dropout hides whole seeds.
 - w is 0.8, not 0.9.
+
+`preset=paper` undoes the last two points, with the settings of the authors' code. Its learning rate
+is meant for graphs of some 15,000 entities, and is far too high for small ones.
 """
+
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -35,6 +40,21 @@ from ea_dgl.train.settings import Epochs, LearningRate, Negatives
 
 
 class GcnAlignSettings(PlainGcnSettings):
+    paper_preset = MappingProxyType(
+        {
+            "epochs": 2000,
+            "optimiser": "sgd",
+            "learning_rate": 20,
+            "negatives": 5,
+            "redraw_every": 10,
+            "shared_seed_vectors": False,
+            "dropout": 0,
+            "dimensions": 200,
+            "structure_weight": 0.9,
+            "validation_share": 0,
+        }
+    )
+
     epochs: Epochs = 40
     learning_rate: LearningRate = 0.005
     dropout: Dropout = 0.3

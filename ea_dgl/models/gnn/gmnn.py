@@ -16,9 +16,13 @@ Departures from the paper:
 - As in the authors' code, a node's match also holds its best and its mean cosine. It holds its
   cosine with the other topic as well, and whether it is a topic.
 - There are 20 candidates, not 1,000, and each epoch draws a few of them as negatives.
+
+`preset=paper` undoes the last point with the settings of the authors' code, and keeps 50
+neighbours. The share of the seeds for validation is a guess.
 """
 
 from collections.abc import Iterator
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -38,17 +42,34 @@ from ea_dgl.train.joint import JointGraph
 from ea_dgl.train.learner import Learner
 from ea_dgl.train.model import Model, Task, Trained
 from ea_dgl.train.samplers import draw_columns, hard_negatives
-from ea_dgl.train.settings import Epochs, LearningRate, Negatives, TrainingSettings, ValidateEvery
+from ea_dgl.train.settings import Epochs, LearningRate, Negatives, PublishedSettings, ValidateEvery
 
 _FEWEST_BATCHES = 12
 
 
-class GmnnSettings(TrainingSettings):
+class GmnnSettings(PublishedSettings):
+    paper_preset = MappingProxyType(
+        {
+            "epochs": 10,
+            "patience": 10,
+            "learning_rate": 0.001,
+            "negatives": 20,
+            "candidates": 1000,
+            "top_k": 1000,
+            "topic_size": 50,
+            "dimensions": 100,
+            "validation_share": 0.1,
+        }
+    )
+
     epochs: Epochs = 3
     learning_rate: LearningRate = 0.005
     validate_every: ValidateEvery = 1
     negatives: Negatives = 4
     candidates: int = Field(20, ge=10, le=1000, description="Candidates that the classifier ranks.")
+    training_candidates: int = Field(
+        20, ge=1, le=1000, description="The nearest entities that negatives are drawn from."
+    )
     topic_size: int = Field(11, ge=1, le=50, description="The most neighbours in a topic graph.")
     dimensions: int = Field(128, ge=2, le=4096, description="The length of node vectors.")
     perspectives: int = Field(10, ge=1, le=100, description="Weightings of the cosine.")
@@ -78,7 +99,7 @@ class GmnnNetwork(Learner):
         self.topics = topic_graphs(graph, self.names, settings.topic_size)
         _, right = graph.sides
         self.negative_pool = hard_negatives(
-            self.names, self.seeds, right, settings.candidates, "cosine"
+            self.names, self.seeds, right, settings.training_candidates, "cosine"
         )
         self.matcher = TopicMatcher(self.names.shape[1], settings.dimensions, settings.perspectives)
 
@@ -120,9 +141,9 @@ class Gmnn(Model[GmnnSettings]):
     features = ("name_vectors",)
 
     def fit(self, task: Task) -> Trained:
-        network, history = trained_network(GmnnNetwork, task, self.settings)
+        network, history, summary = trained_network(GmnnNetwork, task, self.settings)
         scorer = network.scorer()
-        return Trained(scorer, history, {"weights": scorer.weights})
+        return Trained(scorer, history, {"weights": scorer.weights}, summary)
 
 
 MODEL = Gmnn

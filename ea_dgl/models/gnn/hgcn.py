@@ -16,9 +16,12 @@ Departures from the paper:
 - The sum of the relations is scaled by a tenth.
 - Training takes fewer and larger steps, with fewer negatives: the nearest entities of the other
   graph by Euclidean distance.
+
+`preset=paper` undoes the last two points, with the settings of the authors' code for zh_en.
 """
 
 from collections.abc import Iterator
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -26,7 +29,12 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from ea_dgl.common.arrays import Arrays
-from ea_dgl.models.gnn.parts.highway_gcn import HighwayGcn, HighwayLayer, HighwaySettings
+from ea_dgl.models.gnn.parts.highway_gcn import (
+    AUTHORS_TRAINING,
+    HighwayGcn,
+    HighwayLayer,
+    HighwaySettings,
+)
 from ea_dgl.models.gnn.parts.relation_ends import RelationEnds
 from ea_dgl.nn.matrices import weighted_edges
 from ea_dgl.nn.ops import weighted_sum
@@ -38,15 +46,25 @@ from ea_dgl.train.fitting import fit_embeddings
 from ea_dgl.train.model import Model, Task, Trained
 
 _RELATION_CANDIDATES = 10
-_RELATION_SCALE = 0.1
-"""Keeps the sum of a hub's relations from outweighing its own vector."""
 
 
 class HgcnSettings(HighwaySettings):
+    paper_preset = MappingProxyType(
+        AUTHORS_TRAINING
+        | {
+            "epochs": 1000,
+            "joint_share": 0.54,
+            "relation_scale": 1,
+        }
+    )
+
     joint_share: float = Field(0.4, ge=0, le=1, description="The share of the epochs in stage 3.")
     joint_layers: int = Field(0, ge=0, le=8, description="Further convolutions in stage 3.")
     relation_dimensions: int = Field(
         100, ge=1, le=4096, description="The length of relation vectors."
+    )
+    relation_scale: float = Field(
+        0.1, gt=0, description="Keeps the sum of a hub's relations from outweighing its own vector."
     )
     overlap_reward: float = Field(
         20, ge=0, description="What shared seeds count for in aligning relations."
@@ -71,7 +89,7 @@ class HgcnNetwork(HighwayGcn):
         hidden = self.encode()
         if not self.is_joint:
             return hidden
-        relations = self.projection(self.ends.describe(hidden)) * _RELATION_SCALE
+        relations = self.projection(self.ends.describe(hidden)) * self.settings.relation_scale
         hidden = torch.cat([hidden, weighted_sum(self.to_entities, relations)], dim=1)
         for layer in self.joint:
             hidden = layer(self.propagate, hidden)

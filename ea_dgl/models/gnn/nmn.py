@@ -14,15 +14,18 @@ Departures from the paper:
 - Matching gates each neighbour after its projection, not before.
 - Training takes fewer and larger steps, with fewer negatives: the nearest entities of the other
   graph by Euclidean distance.
+
+`preset=paper` undoes the last point, with the settings of the authors' code.
 """
 
 from collections.abc import Iterator
+from types import MappingProxyType
 
 import torch
 from pydantic import Field
 from torch import Tensor
 
-from ea_dgl.models.gnn.parts.highway_gcn import HighwayGcn, HighwaySettings
+from ea_dgl.models.gnn.parts.highway_gcn import AUTHORS_TRAINING, HighwayGcn, HighwaySettings
 from ea_dgl.models.gnn.parts.neighbourhoods import (
     NEIGHBOURHOOD_DIMENSIONS,
     Candidates,
@@ -41,6 +44,16 @@ from ea_dgl.train.outcome import network_exports
 
 
 class NmnSettings(HighwaySettings):
+    paper_preset = MappingProxyType(
+        AUTHORS_TRAINING
+        | {
+            "epochs": 600,
+            "matching_share": 0.166,
+            "matching_negatives": 19,
+            "candidates": 50,
+        }
+    )
+
     matching_share: float = Field(
         0.4, ge=0, le=1, description="The share of the epochs after pre-training."
     )
@@ -92,6 +105,9 @@ class NmnNetwork(HighwayGcn):
         sides = self.graph.split(vectors)
         return matching_scorer(sides, neighbours, self.matching, settings.candidates)
 
+    def use_all_layers(self) -> object:
+        return self.scorer()
+
     def validation_places(self, links: Tensor, among: Tensor) -> tuple[Tensor, Tensor]:
         return reranked_places(self.scorer(), links, among)
 
@@ -105,9 +121,9 @@ class Nmn(Model[NmnSettings]):
     features = ("name_vectors",)
 
     def fit(self, task: Task) -> Trained:
-        network, history = trained_network(NmnNetwork, task, self.settings)
+        network, history, summary = trained_network(NmnNetwork, task, self.settings)
         scorer = network.scorer()
-        return Trained(scorer, history, network_exports(network, scorer))
+        return Trained(scorer, history, network_exports(network, scorer), summary)
 
 
 MODEL = Nmn

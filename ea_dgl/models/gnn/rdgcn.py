@@ -13,7 +13,12 @@ Departures from the paper:
 - As in the authors' code, the convolutions have diagonal weights.
 - Training takes fewer and larger steps, with fewer negatives: the nearest entities of the other
   graph by Euclidean distance.
+
+`preset=paper` undoes the last point with the settings of the authors' code, and projects c to its
+full length.
 """
+
+from types import MappingProxyType
 
 import torch
 from pydantic import Field
@@ -21,8 +26,9 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
-from ea_dgl.models.gnn.parts.highway_gcn import HighwayGcn, HighwaySettings
+from ea_dgl.models.gnn.parts.highway_gcn import AUTHORS_TRAINING, HighwayGcn, HighwaySettings
 from ea_dgl.models.gnn.parts.relation_ends import RelationEnds
+from ea_dgl.nn.choosers import Chooser
 from ea_dgl.nn.edges import Edges
 from ea_dgl.nn.matrices import weighted_edges
 from ea_dgl.nn.ops import edge_softmax, weighted_sum
@@ -34,6 +40,15 @@ _SLOPE = 0.2
 
 
 class RdgcnSettings(HighwaySettings):
+    paper_preset = MappingProxyType(
+        AUTHORS_TRAINING
+        | {
+            "epochs": 600,
+            "refresh_every": 10,
+            "dual_dimensions": 600,
+        }
+    )
+
     dual_dimensions: int = Field(64, ge=1, le=4096, description="The length of relation vectors.")
     first_beta: float = Field(0.1, ge=0, description="The neighbours' weight in the first round.")
     second_beta: float = Field(0.3, ge=0, description="The neighbours' weight in the second round.")
@@ -46,7 +61,7 @@ def jaccard(sets: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((shared.data / unions, (shared.row, shared.col)), shared.shape)
 
 
-class DualAttention(nn.Module):
+class DualAttention(Chooser):
     """Relations (relations, dim) attend by their descriptions (relations, dim)."""
 
     def __init__(self, dim: int) -> None:
@@ -54,10 +69,27 @@ class DualAttention(nn.Module):
         self.logits = nn.Linear(dim, 2)
 
     def forward(self, dual: Edges, weights: Tensor, described: Tensor, relations: Tensor) -> Tensor:
+        return weighted_sum(dual, relations, self.shares(dual, weights, described)).relu_()
+
+    def shares(self, dual: Edges, weights: Tensor, described: Tensor, *_: Tensor) -> Tensor:
         own, other = self.logits(described).T
         logits = own.index_select(0, dual.targets) + other.index_select(0, dual.sources)
-        shares = edge_softmax(dual, leaky_relu(weights * logits, _SLOPE))
-        return weighted_sum(dual, relations, shares).relu_()
+        return edge_softmax(dual, leaky_relu(weights * logits, _SLOPE))
+
+
+class PrimalAttention(Chooser):
+    """Entities (entities, dim) attend to their tails by the relation of each triple."""
+
+    def __init__(self, dim: int) -> None:
+        super().__init__()
+        self.logits = nn.Linear(dim, 1)
+
+    def forward(self, primal: Edges, ids: Tensor, relations: Tensor, entities: Tensor) -> Tensor:
+        return weighted_sum(primal, entities, self.shares(primal, ids, relations)).relu_()
+
+    def shares(self, primal: Edges, ids: Tensor, relations: Tensor, *_: Tensor) -> Tensor:
+        logits = leaky_relu(self.logits(relations)[:, 0], _SLOPE)
+        return edge_softmax(primal, logits.index_select(0, ids))
 
 
 class RdgcnNetwork(HighwayGcn):
@@ -72,7 +104,7 @@ class RdgcnNetwork(HighwayGcn):
         self.betas = settings.first_beta, settings.second_beta
         self.projection = nn.Linear(2 * self.dim, dim, bias=False)
         self.dual_attention = nn.ModuleList(DualAttention(dim) for _ in self.betas)
-        self.primal_attention = nn.ModuleList(nn.Linear(dim, 1) for _ in self.betas)
+        self.primal_attention = nn.ModuleList(PrimalAttention(dim) for _ in self.betas)
 
     def inputs(self) -> Tensor:
         names = hidden = super().inputs()
@@ -87,9 +119,8 @@ class RdgcnNetwork(HighwayGcn):
                 described,
                 described if relations is None else relations,
             )
-            logits = leaky_relu(primal(relations)[:, 0], _SLOPE)
-            shares = edge_softmax(self.primal, logits.index_select(0, self.primal_relations))
-            hidden = names.add(weighted_sum(self.primal, hidden, shares).relu_(), alpha=beta)
+            heard = primal(self.primal, self.primal_relations, relations, hidden)
+            hidden = names.add(heard, alpha=beta)
         return hidden
 
 

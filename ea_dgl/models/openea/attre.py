@@ -10,6 +10,9 @@ Departures from the paper:
 - Aligned relations are swapped in their triples, not merged. Triples are not weighted by their
   relation's frequency and, as in OpenEA, none are added by transitivity.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser, but still reads 39 characters of a value,
+not 5.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -26,6 +29,7 @@ class Attre(ComposedModel):
         predicate_alignment="names",
         predicate_threshold=0.95,
         epochs=30,
+        paper={"optimiser": "sgd"},
     )
 
 

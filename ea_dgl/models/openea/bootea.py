@@ -10,6 +10,8 @@ Departures from the paper:
 - The matching runs on each entity's five nearest, of all entities that have no seed.
 - Negatives come from the nearest 3% of a random sample, and the threshold is 0.8.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser, with its nearest 10% and threshold of 0.7.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -31,6 +33,7 @@ class Bootea(ComposedModel):
         learning_rate=1,
         nearest_share=0.03,
         epochs=80,
+        paper={"link_threshold": 0.7, "nearest_share": 0.1, "refresh_every": 10},
     )
 
 

@@ -8,6 +8,8 @@ Departures from the paper:
 - Only each entity's five likeliest partners by shared trigrams are compared, and links are
   one-to-one.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -20,7 +22,9 @@ class Imuse(ComposedModel):
     )
     needs = ()
     needs_in_words = "names or values"
-    settings_type = composition("ImuseSettings", value_matching=True, epochs=30)
+    settings_type = composition(
+        "ImuseSettings", value_matching=True, epochs=30, paper={"optimiser": "sgd"}
+    )
 
 
 MODEL = Imuse

@@ -10,6 +10,8 @@ Departures from the paper:
   as the chance, and a link's weight is its cosine. Soft links are one-to-one.
 - A triple has three negatives and a wider margin.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser, with its one negative and margin.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -27,6 +29,7 @@ class Iptranse(ComposedModel):
         margin=2,
         learning_rate=1,
         epochs=40,
+        paper={"negatives": 1, "margin": 1.5, "propose_every": 100},
     )
 
 

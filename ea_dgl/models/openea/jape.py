@@ -12,6 +12,8 @@ Departures from the paper:
   sets of attributes in each graph, with one threshold and weight. An attribute that seeds have
   learns from them alone.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser, with its one negative.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -29,6 +31,7 @@ class Jape(ComposedModel):
         negatives=2,
         learning_rate=0.3,
         epochs=35,
+        paper={"negatives": 1, "correlation_weight": 0.001, "correlation_threshold": 0.95},
     )
 
 

@@ -10,6 +10,9 @@ Departures from the paper:
 - The GRU has one layer and corrects the sum of the words. Its loss is a softmax over the batch.
 - Both learners train on between rounds, and not each to convergence.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser. OpenEA trains each learner to convergence
+in each round, so the preset's round of 100 epochs is a guess.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -31,6 +34,13 @@ class Kdcoe(ComposedModel):
         margin=1.9,
         learning_rate=1,
         epochs=40,
+        paper={
+            "negatives": 1,
+            "margin": 1.5,
+            "description_threshold": 0.95,
+            "propose_every": 100,
+            "patience": 20,
+        },
     )
 
 

@@ -8,11 +8,13 @@ for other embeddings, so choosing one also turns to the limit loss with truncate
 Departures from the paper:
 - As in OpenEA, only entities are transformed, distances are squared and M is held near orthogonal.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser. With another embedding, it takes those of
+OpenEA's TransH, TransR and TransD: shared vectors, a margin loss and one uniform negative.
 """
 
+from collections.abc import Mapping
 from typing import Any
-
-from pydantic import model_validator
 
 from ea_dgl.models.openea.parts.model import ComposedModel
 from ea_dgl.models.openea.parts.settings import Composition, composition
@@ -29,14 +31,16 @@ _WITH_ANOTHER_EMBEDDING = {
     "epochs": 30,
     "validate_every": 5,
 }
+_AS_OPENEA_RUNS_OTHERS = {"join": "sharing", "negatives": 1}
 
 
 class _AnyEmbedding(Composition):
-    @model_validator(mode="before")
     @classmethod
-    def _with_negatives(cls, given: dict[str, Any]) -> dict[str, Any]:
-        is_transe = str(given.get("embedding", "transe")).lower() == "transe"
-        return given if is_transe else _WITH_ANOTHER_EMBEDDING | given
+    def implied_by(cls, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        preset = super().implied_by(given)
+        if str(given.get("embedding", "transe")).lower() == "transe":
+            return preset
+        return {**preset, **_AS_OPENEA_RUNS_OTHERS} if preset else _WITH_ANOTHER_EMBEDDING
 
 
 class Mtranse(ComposedModel):
@@ -50,6 +54,7 @@ class Mtranse(ComposedModel):
         negatives=0,
         epochs=16,
         validate_every=2,
+        paper={},
     )
 
 

@@ -13,6 +13,8 @@ Departures from the paper:
 - A word's vector comes from its spelling, unless word_vectors or sentence_model is set.
 - The convolution has one layer, corrects the value's vector, and is trained with negatives.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser, with one learning rate for all views.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -32,6 +34,7 @@ class Multike(ComposedModel):
         literal_views=True,
         predicate_alignment="soft",
         epochs=20,
+        paper={"optimiser": "sgd", "learning_rate": 0.001, "sampling": "uniform"},
     )
 
 

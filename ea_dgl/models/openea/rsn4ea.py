@@ -13,6 +13,9 @@ Departures from the paper:
 - An entity has one vector, as input and as answer, and a predicted relation counts a fifth of a
   predicted entity. Both measured better. The LSTM has one layer, which learns as fast as two.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser, with its two layers and dropout. The
+optimiser is Adam, as in OpenEA's code for this model, and a step takes about 512 walks.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -32,6 +35,15 @@ class Rsn4ea(ComposedModel):
         learning_rate=1,
         validate_every=2,
         weight_rate=0.005,
+        paper={
+            "optimiser": "adam",
+            "learning_rate": 0.0005,
+            "epochs": 30,
+            "validate_every": 10,
+            "layers": 2,
+            "dropout": 0.4,
+            "batch_size": 3584,
+        },
     )
 
 

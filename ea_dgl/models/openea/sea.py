@@ -7,6 +7,8 @@ Departures from the paper:
 - As in OpenEA, there is no adversarial training against differences of degree.
 - A triple has ten negatives and a wider margin.
 - Training takes fewer and larger steps, by Adagrad with one step size per vector.
+
+`preset=paper` takes OpenEA's settings and optimiser, with its one negative and margin.
 """
 
 from ea_dgl.models.openea.parts.model import ComposedModel
@@ -27,6 +29,7 @@ class Sea(ComposedModel):
         margin=1.9,
         learning_rate=1,
         epochs=60,
+        paper={"optimiser": "adam", "negatives": 1, "margin": 1.5},
     )
 
 

@@ -13,16 +13,19 @@ Departures from the paper:
 - Values are compared after normalising (features/values.py), and names and shared IRIs are values.
 - The assignment that the next round builds on is maximal for both ends, and leaves ties open.
 - The final assignment is one to one (the decoder `stable`); `greedy` gives the paper's.
-- A neighbour that too many entities share gives no evidence (`widest_fan`).
+- A neighbour that too many entities share gives no evidence (`widest_fan`). `preset=paper` lifts
+  that limit, so a hub or a common value can then exhaust the memory.
 - Classes are nodes like any other: inclusions between them are not computed.
 """
+
+from types import MappingProxyType
 
 import numpy as np
 from pydantic import Field
 
 from ea_dgl.common.arrays import Arrays, Ints, membership
 from ea_dgl.common.errors import InputError
-from ea_dgl.common.settings import SIDES, ModelSettings
+from ea_dgl.common.settings import SIDES
 from ea_dgl.models.paris.equations import (
     Inclusions,
     initial_inclusions,
@@ -34,9 +37,16 @@ from ea_dgl.scoring.best import mutual_best
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.scoring.table import ScoreTable
 from ea_dgl.train.model import Model, Task, Trained
+from ea_dgl.train.presets import PresetSettings
 
 
-class ParisSettings(ModelSettings):
+class ParisSettings(PresetSettings):
+    paper_preset = MappingProxyType(
+        {
+            "widest_fan": 1000000,
+        }
+    )
+
     rounds: int = Field(10, ge=1, description="The most rounds.")
     theta: float = Field(
         0.1, gt=0, lt=1, description="The first guess at each inclusion, and the least probability."

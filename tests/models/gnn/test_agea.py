@@ -27,7 +27,7 @@ def test_edge_weights_follow_the_paper():
         beside = [other for j, other in listed(edges) if j == shares[i].argmax()]
         return max(lead(shares[i]), 0.2) * max(lead(shares[k, beside]), 0.2)
 
-    reliability = Reliability.of(pairs, task, sharpness=2, rounds=10)
+    reliability = Reliability.of(pairs, task, sharpness=2, rounds=10, width=5)
     expected = [max(weight(i, k), weight(k, i)) for i, k in listed(edges)]
     assert len(set(expected)) > 3
     np.testing.assert_allclose(reliability.edge_weights(edges, 0.2), expected, rtol=1e-5)
@@ -39,7 +39,7 @@ def test_edge_weights_follow_the_paper():
 def test_seeds_are_certain_and_rejected_pairs_are_never_pseudo_links():
     task = task_of(graph_of(3), graph_of(3), seeds=[(0, 2)], rejected=[(1, 1)])
     pairs = ScoredPairs(*np.indices((3, 3)).reshape(2, -1), np.eye(3).ravel())
-    assert Reliability.of(pairs, task, 50, 10).pseudo_links(0.5).tolist() == [
+    assert Reliability.of(pairs, task, 50, 10, 5).pseudo_links(0.5).tolist() == [
         [0, 5],
         [1, 3],
         [2, 4],

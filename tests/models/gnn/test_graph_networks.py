@@ -1,13 +1,16 @@
 """What is particular to each graph network. test_contract.py covers what they share."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 from torch.nn.functional import elu, leaky_relu, normalize
 
-from ea_dgl.models.gnn import alinet, cea, gcn_align, gmnn, hgcn, nmn, rdgcn
+from ea_dgl.models.gnn import cea, gcn_align, gmnn, hgcn, nmn, rdgcn
+from ea_dgl.models.gnn.alinet import model as alinet
+from ea_dgl.models.gnn.alinet.augmentation import AugmentedGraph, augmented
 from ea_dgl.models.gnn.mugnn import network as mugnn
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.train.graphs import GraphPair
@@ -16,6 +19,7 @@ from ea_dgl.train.joint import JointGraph
 from ...train.by_hand import graph_of, rows, shaken, task_of
 
 NONE = rows()
+NO_RULES = [NONE.reshape(0, 3, 3)] * 2
 TRIPLES = np.array([[0, 0, 1], [0, 0, 2], [0, 1, 1], [2, 1, 3], [3, 0, 4], [4, 1, 1]])
 SIDE = graph_of(5, TRIPLES)
 # The right graph is the left one with its two relations swapped.
@@ -117,7 +121,7 @@ def test_rdgcn_follows_its_dense_formula():
         own, other = network.dual_attention[at].logits(described).T
         shares = softmax_over(weights, leaky_relu(weights * (own[:, None] + other), 0.2))
         relations = (shares @ relations).relu()
-        powers = leaky_relu(network.primal_attention[at](relations)[:, 0], 0.2).exp()
+        powers = leaky_relu(network.primal_attention[at].logits(relations)[:, 0], 0.2).exp()
         hidden = names + beta * (normalize(dense.permute(1, 2, 0) @ powers, p=1) @ hidden).relu()
     torch.testing.assert_close(network.inputs(), hidden)
 
@@ -138,7 +142,7 @@ def test_an_early_phase_is_never_the_best_check():
 
 def test_mugnn_follows_its_dense_formula():
     settings = mugnn.MugnnSettings(dimensions=4, layers=1)
-    network = shaken(mugnn.MugnnNetwork(TASK, settings, NONE[:, :2], [NONE.reshape(0, 3, 3)] * 2))
+    network = shaken(mugnn.MugnnNetwork(TASK, settings, NONE[:, :2], NO_RULES))
     cosines = normalize(network.translations[:2]) @ normalize(network.translations[2:]).T
     likeness = torch.cat([cosines.amax(1), cosines.amax(0)])[:, None, None]
     dense = by_relation(network) + by_relation(network).mT
@@ -157,9 +161,52 @@ def test_mugnn_finds_a_translation_true():
 
 def test_alinet_copies_only_the_edges_between_seeds():
     bare = replace(SIDE, triples=np.array([[3, 0, 4]]))
-    fuller = alinet.augmented(GraphPair(SIDE, bare, 0), np.array([[0, 2], [2, 1]]))
+    fuller = augmented(GraphPair(SIDE, bare, 0), np.array([[0, 2], [2, 1]]))
     assert fuller.right.triples[:, ::2].tolist() == [[3, 4], [2, 1]]
     assert len(fuller.left.triples) == len(TRIPLES)
+
+
+def test_alinet_copies_edges_through_pseudo_links_in_training_alone():
+    bare = replace(SIDE, triples=np.array([[0, 0, 1]]))
+    graph = AugmentedGraph(task_of(SIDE, bare, seeds=[(3, 3)], rejected=[(0, 0)]))
+    graph.find_pseudo_links(torch.eye(5), torch.eye(5)[[0, 1, 4, 3, 2]])
+    assert graph.pseudo_links.tolist() == [[1, 1], [2, 4], [4, 2]]
+
+    def right_edges():
+        return graph(torch.eye(10))[5:, 5:].triu(1).nonzero().tolist()
+
+    # From the left graph's 4-1, 3-4 and 2-3.
+    assert right_edges() == [[0, 1], [1, 2], [2, 3], [3, 4]]
+    graph.eval()
+    assert right_edges() == [[0, 1]]
+
+
+def test_alinet_follows_its_dense_formula():
+    settings = alinet.AlinetSettings(preset="paper", dimensions=6, narrowing=2)
+    network = shaken(alinet.AlinetNetwork(TASK, settings))
+    convolution, inputs = normalised(adjacency(network)), network.entities
+    distant = network.attention(network.two_hop, inputs, inputs).tanh()
+    gate = (normalize(distant) @ network.gate.weight + network.gate.bias).sigmoid()
+    first = gate * (convolution @ inputs @ network.weights[0]).tanh() + (1 - gate) * distant
+    second = (convolution @ first @ network.weights[1]).tanh()
+    expected = torch.cat([normalize(layer) for layer in (inputs, first, second)], dim=1)
+    assert expected.shape == (10, 6 + 4 + 2)
+    torch.testing.assert_close(network.embed(), normalize(expected))
+
+
+def test_under_the_preset_the_ends_of_a_seed_start_apart():
+    def cosines(network):
+        left, right = normalize(network.entities)[network.seeds].unbind(1)
+        return (left * right).sum(1)
+
+    for build, kind in [
+        (alinet.AlinetNetwork, alinet.AlinetSettings),
+        (gcn_align.GcnAlignNetwork, gcn_align.GcnAlignSettings),
+        (cea.CeaNetwork, cea.CeaSettings),
+        (partial(mugnn.MugnnNetwork, pairs=NONE[:, :2], groundings=NO_RULES), mugnn.MugnnSettings),
+    ]:
+        assert cosines(build(TASK, kind())).min() > 0.999
+        assert cosines(build(TASK, kind(preset="paper"))).abs().max() < 0.3
 
 
 def test_alinet_sums_each_relations_spread():

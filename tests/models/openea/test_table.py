@@ -3,7 +3,7 @@ import torch
 from torch.nn.functional import normalize
 
 from ea_dgl.models.openea.parts import table as tables
-from ea_dgl.models.openea.parts.table import Table
+from ea_dgl.models.openea.parts.table import Table, dense_optimiser
 
 
 @pytest.fixture(params=[True, False], ids=["fused", "as on a GPU"], autouse=True)
@@ -45,3 +45,17 @@ def test_adagrad_moves_only_the_rows_that_were_read(unit):
     torch.testing.assert_close(table.values(), expected)
     assert not table.gradient.any()
     assert not table.touched.any()
+
+
+def test_the_dense_adagrad_has_a_step_size_per_value():
+    table = Table.random(3, 4)
+    optimiser, expected, squares = dense_optimiser(table, "adagrad", 0.2), table.values(), 0.1
+    for _ in range(3):
+        slopes, free = torch.randn(3, 4), expected.clone().requires_grad_()
+        (normalize(free) * slopes).sum().backward()
+        squares = squares + free.grad.square()
+        expected = normalize(expected - 0.2 * free.grad / squares.sqrt())
+        optimiser.zero_grad()
+        (table.take(torch.arange(3)) * slopes).sum().backward()
+        optimiser.step()
+    torch.testing.assert_close(table.values(), expected)

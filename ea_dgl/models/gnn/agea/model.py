@@ -9,15 +9,22 @@ in the other graph. The loss is the cross-entropy of each link among its nearest
 Without seeds, the links are the pairs that Sinkhorn is sure of.
 
 Departures from the paper:
-- Name vectors are hashed from spelling, and longer than GloVe's, unless the user gives others.
+- Name vectors are hashed from spelling, unless the user gives others.
 - Sinkhorn runs on each entity's nearest candidates, not on all pairs, and takes seeds as certain.
-  That makes rounds cheap, so the final decoding has 50.
+- As in the authors' code, a relation's heads and tails are averaged apart, with a ReLU.
+- Validation links come out of the seeds, not out of the test links.
+
+The defaults add these shortcuts, which `preset=paper` turns off:
+- Edge weights read only each entity's five likeliest partners, and any other counts as a share of
+  zero. The preset reads 21, which is as many as the search finds for an entity.
 - Negatives and pseudo-links are renewed with the edge weights, not in every epoch, and the first
   refresh comes before the first epoch. Training takes fewer and larger steps, and the loss runs
   in both directions. It has a temperature (the paper's is 1), so that a reused negative is pushed
   no further once it is far.
-- As in the authors' code, there are no self-loops, and a relation's heads and tails are averaged
-  apart, with a ReLU.
+- Name vectors are longer than GloVe's, and the final Sinkhorn has 50 rounds, not 10.
+- As in the authors' code, there are no self-loops.
+
+The paper gives no learning rate or number of epochs, so the preset's come from the authors' code.
 """
 
 from collections.abc import Iterator
@@ -31,6 +38,7 @@ from torch import Tensor, nn
 from ea_dgl.common.arrays import Arrays
 from ea_dgl.common.settings import SIDES
 from ea_dgl.models.gnn.agea.reliability import Reliability
+from ea_dgl.models.gnn.parts.negatives import with_hard_negatives
 from ea_dgl.models.gnn.parts.settings import Layers
 from ea_dgl.nn.edges import Edges
 from ea_dgl.nn.norm import unit
@@ -44,29 +52,53 @@ from ea_dgl.train.learner import Learner
 from ea_dgl.train.losses import contrastive_loss
 from ea_dgl.train.model import Model, Task, Trained
 from ea_dgl.train.outcome import embedding_scorer, network_exports
-from ea_dgl.train.samplers import both_ways, wrong_partners
+from ea_dgl.train.samplers import both_ways, hard_negatives, wrong_partners
 from ea_dgl.train.settings import (
     Epochs,
     LearningRate,
     Negatives,
+    PublishedSettings,
     RefreshEvery,
     Temperature,
-    TrainingSettings,
     ValidateEvery,
 )
 from ea_dgl.train.trainer import train
 
 
-class AgeaSettings(TrainingSettings):
+class AgeaSettings(PublishedSettings):
+    paper_preset = MappingProxyType(
+        {
+            "epochs": 100,
+            "learning_rate": 0.001,
+            "patience": 10,
+            "temperature": 1,
+            "refresh_every": 15,
+            "fresh_negatives": True,
+            "early_weights": False,
+            "both_directions": False,
+            "self_loops": True,
+            "reliability_partners": 21,
+            "name_dimensions": 300,
+            "sinkhorn_rounds": 10,
+        }
+    )
+
     epochs: Epochs = 20
     learning_rate: LearningRate = 0.002
     validate_every: ValidateEvery = 10
     negatives: Negatives = 20
     refresh_every: RefreshEvery = 10
     temperature: Temperature = 0.1
+    fresh_negatives: bool = Field(False, description="Renew the negatives in every epoch.")
+    both_directions: bool = Field(True, description="Learn from right to left as well.")
     layers: Layers = 2
+    self_loops: bool = Field(False, description="Let a convolution hear the entity itself too.")
     relation_enhancement: bool = Field(True, description="Add the mean of an entity's relations.")
     adaptive_weights: bool = Field(True, description="Weight edges by their reliability.")
+    early_weights: bool = Field(True, description="Weight them before the first epoch already.")
+    reliability_partners: int = Field(
+        5, ge=2, le=100, description="The likeliest partners of an entity that those weights read."
+    )
     weight_floor: float = Field(0.2, gt=0, le=1, description="The least reliability of an end.")
     reliability_sharpness: float = Field(50, gt=0, description="Sinkhorn's sharpness in training.")
     reliability_rounds: int = Field(10, ge=1, description="Sinkhorn's rounds in training.")
@@ -79,12 +111,12 @@ class AgeaSettings(TrainingSettings):
 class AgeaNetwork(Learner):
     edge_weights: Tensor
     examples: Tensor
-    """Two rows per link: one end, the other end, and then the first end's negatives."""
+    """A row per link and direction: one end, the other end, and then the first end's negatives."""
 
     def __init__(self, task: Task, settings: AgeaSettings) -> None:
         super().__init__(task)
         self.task, self.settings = task, settings
-        self.edges = self.graph.neighbours()
+        self.edges = self.graph.neighbours(self_loops=settings.self_loops)
         self.entities = nn.Parameter(self.graph.stack(task.features["name_vectors"]))
         self.register_buffer("edge_weights", torch.ones(len(self.edges)))
         self.register_buffer("examples", self.seeds[:0])
@@ -104,7 +136,7 @@ class AgeaNetwork(Learner):
     def embed(self) -> Tensor:
         return unit(torch.cat(self.channels(), dim=1))
 
-    def refresh(self) -> None:
+    def refresh(self, *, reweigh: bool) -> None:
         settings, graph = self.settings, self.graph
         k = settings.negatives + 1
         forward, reverse = nearest_both_ways(*graph.split(self.snapshot()), k, self.distance)
@@ -113,22 +145,39 @@ class AgeaNetwork(Learner):
             self.task,
             settings.reliability_sharpness,
             settings.reliability_rounds,
+            settings.reliability_partners,
         )
-        if settings.adaptive_weights:
+        if reweigh:
             weights = reliability.edge_weights(self.edges, settings.weight_floor)
             self.edge_weights = self.edge_weights.new_tensor(weights)
         links = self.seeds
         if not len(links):
             links = links.new_tensor(reliability.pseudo_links(settings.pseudo_link_threshold))
-        links = both_ways(links)
+        links = both_ways(links) if settings.both_directions else links
         sides = forward.partners + graph.left_count, reverse.partners
         width = min(side.shape[1] for side in sides)
         candidates = torch.cat([side[:, :width] for side in sides])[links[:, 0]]
         self.examples = torch.cat([links, wrong_partners(candidates, links[:, 1:])], dim=1)
 
+    def renew_negatives(self) -> None:
+        """Of the seeds alone, which spares the search over all entities."""
+        vectors, count = self.snapshot(), self.settings.negatives
+        if self.settings.both_directions:
+            self.examples = with_hard_negatives(
+                vectors, self.seeds, self.graph.sides, count, "cosine"
+            )
+        else:
+            found = hard_negatives(vectors, self.seeds, self.graph.sides[1], count, "cosine")
+            self.examples = torch.cat([self.seeds, found], dim=1)
+
     def losses(self, epoch: int) -> Iterator[Tensor]:
-        if epoch % self.settings.refresh_every == 0:
-            self.refresh()
+        settings = self.settings
+        due = epoch % settings.refresh_every == 0
+        reweigh = due and settings.adaptive_weights and (epoch > 0 or settings.early_weights)
+        if settings.fresh_negatives and len(self.seeds) and not reweigh:
+            self.renew_negatives()
+        elif due or settings.fresh_negatives:
+            self.refresh(reweigh=reweigh)
         if len(self.examples):
             pairs = Edges.from_table(self.examples[:, 1:], self.graph.entity_count)
             # Each channel has unit length, so the cosine of the whole is the mean of theirs.
@@ -172,7 +221,8 @@ class Agea(Model[AgeaSettings]):
         history = [] if self.settings.names_only else train(network, task, self.settings)
         scorer = embedding_scorer(network)
         weights = edge_weight_exports(network.graph, network.edges, network.edge_weights)
-        return Trained(scorer, history, network_exports(network, scorer) | weights)
+        exports = network_exports(network, scorer) | weights
+        return Trained(scorer, history, exports, {"epochs": len(history)})
 
 
 MODEL = Agea

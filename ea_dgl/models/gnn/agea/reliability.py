@@ -12,8 +12,6 @@ from ea_dgl.scoring.pairs import ScoredPairs, pair_keys, places_within
 from ea_dgl.scoring.sinkhorn import sinkhorn
 from ea_dgl.train.model import Task
 
-_PARTNERS_KEPT = 5
-
 
 @dataclass(frozen=True)
 class Reliability:
@@ -25,8 +23,9 @@ class Reliability:
     left_count: int
 
     @classmethod
-    def of(cls, pairs: ScoredPairs, task: Task, sharpness: float, rounds: int) -> Self:
-        """From the similarities of candidate pairs. Seeds are certain, rejected pairs left out."""
+    def of(cls, pairs: ScoredPairs, task: Task, sharpness: float, rounds: int, width: int) -> Self:
+        """From the similarities of candidate pairs. Seeds are certain, rejected pairs left out.
+        Each entity keeps `width` partners."""
         pairs = task.undecided(pairs)
         left_count = task.graphs.left.entity_count
         left = np.concatenate([pairs.left, task.seeds[:, 0]])
@@ -35,8 +34,8 @@ class Reliability:
         owners, others = np.concatenate([left, right]), np.concatenate([right, left])
         share = np.tile(share, 2)
         places = places_within(owners, share)
-        kept = places < _PARTNERS_KEPT
-        shape = (left_count + task.graphs.right.entity_count, _PARTNERS_KEPT)
+        kept = places < width
+        shape = (left_count + task.graphs.right.entity_count, width)
         partners, shares = np.zeros(shape, dtype=np.int64), np.zeros(shape, dtype=np.float32)
         partners[owners[kept], places[kept]] = others[kept]
         shares[owners[kept], places[kept]] = share[kept]

@@ -7,12 +7,13 @@
 Each level has an InfoNCE loss with in-batch negatives, and the three losses have learned weights.
 The final score is a weighted sum of the three cosines, with weights chosen on validation links.
 
-Departures from its authors' description:
-- The loss weights are a softmax, since free weights would only sink. They and the other shared
-  weights learn more slowly than the embeddings.
+One departure from its authors' description: the loss weights are a softmax, since free ones would
+only sink. The defaults add these shortcuts, which `preset=paper` turns off:
 - A hop's output is scaled to unit length and has no ReLU, which measured better. So did a larger
-  learning rate and temperature.
+  learning rate and temperature, and a rate of their own for the weights that entities share.
 - An epoch takes one step on all its batches together, so the graph is encoded once.
+
+The description gives no batch size, patience or number of epochs, so the preset's are guesses.
 """
 
 from collections.abc import Iterator
@@ -36,19 +37,34 @@ from ea_dgl.train.model import Model, Task, Trained
 from ea_dgl.train.outcome import embedding_scorer, network_exports
 from ea_dgl.train.settings import (
     Epochs,
+    GateRate,
     LearningRate,
+    PublishedSettings,
     SharedRate,
     Temperature,
-    TrainingSettings,
     ValidateEvery,
 )
 
 
-class DceaSettings(TrainingSettings):
+class DceaSettings(PublishedSettings):
+    paper_preset = MappingProxyType(
+        {
+            "epochs": 1000,
+            "learning_rate": 0.0005,
+            "validate_every": 20,
+            "shared_rate": 1,
+            "gate_rate": 1,
+            "temperature": 0.1,
+            "relu_hops": True,
+            "step_per_batch": True,
+        }
+    )
+
     epochs: Epochs = 80
     learning_rate: LearningRate = 0.005
     validate_every: ValidateEvery = 10
     shared_rate: SharedRate = 0.2
+    gate_rate: GateRate = 0.2
     dimensions: int = Field(128, ge=4, le=4096, description="The length of each level's vectors.")
     heads: int = Field(4, ge=1, description="Attention heads in the interaction of the levels.")
     dropout: float = Field(0.1, ge=0, lt=1, description="The share of values dropped in training.")
@@ -56,6 +72,8 @@ class DceaSettings(TrainingSettings):
     batch_size: int = Field(
         512, ge=2, le=8192, description="Links that are each other's negatives."
     )
+    step_per_batch: bool = Field(False, description="Take a step per batch, not one per epoch.")
+    relu_hops: bool = Field(False, description="End each hop by a ReLU, not by unit length.")
     neighbour_level: bool = Field(True, description="Use the neighbour-level embedding.")
     relation_level: bool = Field(True, description="Use the relation-level embedding.")
     hybrid_fusion: bool = Field(True, description="Fuse the two by attention, not by their sum.")
@@ -97,10 +115,13 @@ class DceaNetwork(Learner):
             vectors = unit(self.relations)
             first_relations = vectors, self.edge_relations
             second_relations = vectors, self.edge_relations[kept]
-        everyone = unit(self.first_hop(self.edges, self.entities, self.entities, first_relations))
+        activate = torch.relu if self.settings.relu_hops else unit
+        everyone = activate(
+            self.first_hop(self.edges, self.entities, self.entities, first_relations)
+        )
         everyone = self.dropout(everyone)
         first = everyone.index_select(0, rows)
-        second = self.dropout(unit(self.second_hop(edges, everyone, first, second_relations)))
+        second = self.dropout(activate(self.second_hop(edges, everyone, first, second_relations)))
         return unit(self.hop_gate(first, first, second))
 
     def relation_level(self, rows: Tensor) -> Tensor:
@@ -129,14 +150,17 @@ class DceaNetwork(Learner):
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
         shuffled = self.seeds[torch.randperm(len(self.seeds))]
-        losses = [
-            in_batch_loss(left, right, self.settings.temperature, self.settings.batch_size)
-            for left, right in (level.chunk(2) for level in self.levels(shuffled.T.flatten()))
-        ]
-        yield torch.stack(losses) @ self.loss_logits.softmax(dim=0)
+        settings = self.settings
+        steps = -(-len(shuffled) // settings.batch_size) if settings.step_per_batch else 1
+        for links in shuffled.tensor_split(steps):
+            losses = [
+                in_batch_loss(left, right, settings.temperature, settings.batch_size)
+                for left, right in (level.chunk(2) for level in self.levels(links.T.flatten()))
+            ]
+            yield torch.stack(losses) @ self.loss_logits.softmax(dim=0)
 
     def optimiser(self, learning_rate: float) -> torch.optim.Optimizer:
-        groups = self.two_rates(learning_rate, self.settings.shared_rate)
+        groups = self.three_rates(learning_rate, self.settings.shared_rate, self.settings.gate_rate)
         return torch.optim.AdamW(groups, weight_decay=1e-5)
 
 
@@ -149,12 +173,12 @@ class Dcea(Model[DceaSettings]):
     stage_defaults = MappingProxyType({"validation_share": 0.1})
 
     def fit(self, task: Task) -> Trained:
-        network, history = trained_network(DceaNetwork, task, self.settings)
+        network, history, summary = trained_network(DceaNetwork, task, self.settings)
         with torch.no_grad():
             levels = network.eval().levels()
             network.level_weights = tune_weights(levels, network.level_weights, task)
         scorer = embedding_scorer(network)
-        summary = {
+        summary |= {
             "loss_weights": network.loss_logits.softmax(dim=0).tolist(),
             "level_weights": network.level_weights.tolist(),
         }

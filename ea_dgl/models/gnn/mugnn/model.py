@@ -11,11 +11,13 @@ The loss has four margin terms: seeds, relation seeds, triples and groundings. A
 1 - |h + r - t| / (3 sqrt(dim)), and a grounding's 1 - premises x (1 - conclusion).
 
 Departures from the paper:
-- Rules are mined here, by AMIE+'s measures, and their bodies are paths of one or two triples. They
-  need a confidence of 0.95, not 0.8, and their losses weigh less.
+- Rules are mined here, by AMIE+'s measures, and their bodies are paths of one or two triples.
 - As in the authors' code, A2 is a softmax of cosines, and negative entities are other seeds.
+
+The defaults add these shortcuts. `preset=paper` takes the settings of the authors' code instead:
 - Adam takes tens of steps where Adagrad took 500, each on a sample of triples and groundings.
   To that end both ends of a seed start from one vector, and dropout hides whole seeds.
+- Rules need a confidence of 0.95, not 0.8, and their losses weigh less.
 """
 
 from dataclasses import replace
@@ -57,7 +59,7 @@ class Mugnn(Model[MugnnSettings]):
             "right_relation:right": plain,
             "inverse": inverse == 1,
         }
-        summary = {
+        summary = trained.summary | {
             "relation_seeds": len(pairs),
             "rules": sum(len(side.rules) for side in sides),
             "groundings": len(network.groundings),

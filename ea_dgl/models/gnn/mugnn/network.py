@@ -1,12 +1,13 @@
 """MuGNN's two channels and four losses, over graphs that are already completed."""
 
 from collections.abc import Iterator
+from types import MappingProxyType
 
 import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
-from torch.nn.functional import elu
+from torch.nn.functional import dropout, elu
 
 from ea_dgl.common.arrays import Ints
 from ea_dgl.models.gnn.parts.negatives import (
@@ -15,8 +16,9 @@ from ea_dgl.models.gnn.parts.negatives import (
     with_random_negatives,
 )
 from ea_dgl.models.gnn.parts.seed_vectors import drop_seeds, initial_vectors
-from ea_dgl.models.gnn.parts.settings import Dropout
+from ea_dgl.models.gnn.parts.settings import OPTIMISERS, Dropout, Optimiser, SharedSeedVectors
 from ea_dgl.nn.attention import GraphAttention
+from ea_dgl.nn.distances import row_distances
 from ea_dgl.nn.norm import unit
 from ea_dgl.nn.ops import edge_softmax, weighted_sum
 from ea_dgl.scoring.similarity import nearest
@@ -25,29 +27,57 @@ from ea_dgl.train.learner import Learner
 from ea_dgl.train.model import Task
 from ea_dgl.train.settings import (
     Epochs,
+    GateRate,
     LearningRate,
     Negatives,
+    PublishedSettings,
     RefreshEvery,
     SharedRate,
-    TrainingSettings,
 )
 
 _RELATION_NEGATIVES = 2
 
 
-class MugnnSettings(TrainingSettings):
+class MugnnSettings(PublishedSettings):
+    paper_preset = MappingProxyType(
+        {
+            "epochs": 500,
+            "optimiser": "adagrad",
+            "learning_rate": 0.001,
+            "weight_decay": 0.01,
+            "shared_rate": 1,
+            "gate_rate": 1,
+            "dimensions": 128,
+            "shared_seed_vectors": False,
+            "dropout": 0,
+            "feature_dropout": 0.2,
+            "truth_weight": 1,
+            "truth_negatives": 2,
+            "batch_size": None,
+            "rule_confidence": 0.8,
+        }
+    )
+
     epochs: Epochs = 30
     learning_rate: LearningRate = 0.005
     negatives: Negatives = 25
     refresh_every: RefreshEvery = 5
     shared_rate: SharedRate = 0.03
+    gate_rate: GateRate = 0.03
+    optimiser: Optimiser = "adam"
+    weight_decay: float = Field(0, ge=0, description="The weight of the L2 penalty.")
+    shared_seed_vectors: SharedSeedVectors = True
     dropout: Dropout = 0.4
+    feature_dropout: float = Field(0, ge=0, lt=1, description="The share of values dropped.")
     dimensions: int = Field(200, ge=2, le=4096, description="The length of all vectors.")
     layers: int = Field(2, ge=1, le=8, description="Layers of both channels.")
     margin: float = Field(1, gt=0, description="The margin of seeds and relation seeds.")
     truth_margin: float = Field(0.12, gt=0, description="The margin of triples and groundings.")
     truth_weight: float = Field(0.3, ge=0, description="The weight of their two losses.")
-    batch_size: int = Field(20_000, ge=1, description="Triples, and groundings, drawn per epoch.")
+    truth_negatives: int = Field(1, ge=1, le=100, description="Negatives of each of them.")
+    batch_size: int | None = Field(
+        20_000, ge=1, description="Triples, and groundings, drawn per epoch; unset takes all."
+    )
     rule_confidence: float = Field(0.95, gt=0, le=1, description="The least confidence of a rule.")
     rule_support: int = Field(10, ge=1, description="The fewest triples that bear out a rule.")
 
@@ -55,8 +85,8 @@ class MugnnSettings(TrainingSettings):
 def truth(entities: Tensor, relations: Tensor, triples: Tensor) -> Tensor:
     """Of triples of shape (..., 3), from 0 to 1 for unit vectors."""
     heads, middles, tails = triples.reshape(-1, 3).T
-    gaps = entities.index_select(0, heads) - entities.index_select(0, tails)
-    lengths = torch.linalg.vector_norm(gaps + relations.index_select(0, middles), 1, dim=1)
+    moved = torch.stack([heads, middles + len(entities)], dim=1)
+    lengths = row_distances(torch.cat([entities, relations]), moved, tails[:, None])
     truths: Tensor = 1 - lengths.view(triples.shape[:-1]) / (3 * entities.shape[1] ** 0.5)
     return truths
 
@@ -93,14 +123,22 @@ class MugnnNetwork(Learner):
         keys = (e.targets * graph.entity_count + e.sources for e in (self.edges, relational))
         self.edge_numbers = torch.searchsorted(*keys)
 
-        self.entities = nn.Parameter(initial_vectors(self.seeds, graph.entity_count, dim))
-        translations = unit(torch.randn(graph.relation_count, dim))
-        partners = translations.numpy()[pairs[:, 0]] * (1 - 2 * inverse[:, None])
-        translations.numpy()[self.left_relations + plain] = partners
+        self.entities = nn.Parameter(
+            initial_vectors(
+                self.seeds, graph.entity_count, dim, shared=settings.shared_seed_vectors, variance=2
+            )
+        )
+        translations = torch.empty(graph.relation_count, dim)
+        if settings.shared_seed_vectors:
+            translations = unit(translations.normal_())
+            partners = translations.numpy()[pairs[:, 0]] * (1 - 2 * inverse[:, None])
+            translations.numpy()[self.left_relations + plain] = partners
+        else:
+            nn.init.xavier_uniform_(translations)
         # Only their directions count, so short vectors learn at the full rate.
         self.translations = nn.Parameter(translations * settings.shared_rate)
         layers = range(settings.layers)
-        self.attention = nn.ModuleList(GraphAttention(dim, identity=True) for _ in layers)
+        self.attention = nn.ModuleList(GraphAttention(dim, start=nn.init.eye_) for _ in layers)
         self.cross_weights = nn.Parameter(torch.eye(dim).repeat(settings.layers, 1, 1))
         self.register_buffer("examples", self.seeds[:0])
 
@@ -120,12 +158,15 @@ class MugnnNetwork(Learner):
         return edge_softmax(self.edges, scores)
 
     def optimiser(self, learning_rate: float) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.two_rates(learning_rate, self.settings.shared_rate))
+        settings = self.settings
+        groups = self.three_rates(learning_rate, settings.shared_rate, settings.gate_rate)
+        return OPTIMISERS[settings.optimiser](groups, weight_decay=settings.weight_decay)
 
     def embed(self) -> Tensor:
         hidden = drop_seeds(self.entities, self.seeds, self.settings.dropout * self.training)
         shares = self.cross_graph_attention()
         for attend, weight in zip(self.attention, self.cross_weights, strict=True):
+            hidden = dropout(hidden, self.settings.feature_dropout, self.training)
             pruned = weighted_sum(self.edges, hidden, shares) @ weight
             hidden = (elu(attend(self.edges, hidden, hidden)) + elu(pruned)) / 2
         return unit(hidden)
@@ -136,11 +177,11 @@ class MugnnNetwork(Learner):
         for facts in (self.triples[:, None], self.groundings):
             if len(facts):
                 drawn = facts[torch.randperm(len(facts))[: self.settings.batch_size]]
-                with_negative = torch.cat(
-                    [drawn, corrupted(drawn[:, -1], self.graph)[:, None]], dim=1
-                )
-                truths = truth(entities, relations, with_negative)
-                gaps = truths[:, :-2].prod(dim=1) * (truths[:, -2] - truths[:, -1])
+                count = self.settings.truth_negatives
+                wrong = [corrupted(drawn[:, -1], self.graph)[:, None] for _ in range(count)]
+                truths = truth(entities, relations, torch.cat([drawn, *wrong], dim=1))
+                premises, right, negative = truths.tensor_split([-count - 1, -count], dim=1)
+                gaps = premises.prod(dim=1, keepdim=True) * (right - negative)
                 yield self.settings.truth_weight * (self.settings.truth_margin - gaps).relu().mean()
 
     def losses(self, epoch: int) -> Iterator[Tensor]:

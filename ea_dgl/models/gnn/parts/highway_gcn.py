@@ -11,15 +11,28 @@ from ea_dgl.models.gnn.parts.settings import Margin
 from ea_dgl.nn.convolution import Propagation
 from ea_dgl.nn.gates import Gate
 from ea_dgl.nn.norm import unit
+from ea_dgl.scoring.distance import Distance
 from ea_dgl.train.learner import Learner
 from ea_dgl.train.model import Task
-from ea_dgl.train.settings import Epochs, LearningRate, Negatives, RefreshEvery, TrainingSettings
+from ea_dgl.train.settings import Epochs, LearningRate, Negatives, PublishedSettings, RefreshEvery
+
+AUTHORS_TRAINING = {
+    "learning_rate": 0.001,
+    "margin": 1,
+    "negatives": 125,
+    "exact_negatives": True,
+    "refresh_every": 50,
+}
+"""What the published code of all three has in common."""
 
 
-class HighwaySettings(TrainingSettings):
+class HighwaySettings(PublishedSettings):
     epochs: Epochs = 20
     learning_rate: LearningRate = 0.003
     negatives: Negatives = 25
+    exact_negatives: bool = Field(
+        False, description="Find negatives in both graphs, by the Manhattan distance."
+    )
     refresh_every: RefreshEvery = 10
     layers: int = Field(2, ge=1, le=8, description="Graph convolutions, each with a highway gate.")
     margin: Margin = 3
@@ -68,9 +81,12 @@ class HighwayGcn(Learner):
     def link_loss(self, vectors: Tensor, epoch: int) -> Tensor:
         settings = self.highway_settings
         if epoch % settings.refresh_every == 0:
+            exact, everyone = settings.exact_negatives, self.graph.entities
+            among = (everyone, everyone) if exact else self.graph.sides
             # A matrix product finds much the same negatives as the Manhattan distance, sooner.
+            distance: Distance = self.distance if exact else "euclidean"
             self.examples = with_hard_negatives(
-                vectors, self.seeds, self.graph.sides, settings.negatives, "euclidean"
+                vectors, self.seeds, among, settings.negatives, distance
             )
         return ranking_loss(vectors, self.examples, settings.margin, self.distance)
 

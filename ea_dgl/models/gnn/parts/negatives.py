@@ -6,7 +6,7 @@ from torch import Tensor
 from ea_dgl.nn.distances import row_distances
 from ea_dgl.scoring.distance import Distance
 from ea_dgl.train.losses import margin_loss
-from ea_dgl.train.samplers import both_ways, hard_negatives_of_both_ends
+from ea_dgl.train.samplers import both_ways, hard_negatives_of_both_ends, near_pools, wrong_partners
 
 
 def with_random_negatives(links: Tensor, entity_count: int, negatives: int) -> Tensor:
@@ -22,6 +22,19 @@ def with_hard_negatives(
     found = hard_negatives_of_both_ends(vectors, links, among, negatives, distance)
     width = min(side.shape[1] for side in found)
     return torch.cat([both_ways(links), torch.cat([side[:, :width] for side in found])], dim=1)
+
+
+def with_truncated_negatives(
+    vectors: Tensor, links: Tensor, among: tuple[Tensor, Tensor], share: float
+) -> Tensor:
+    """For each end of each link, a draw from the nearest `share` of the other side's `among`."""
+    vectors = vectors.detach()
+    pools = [
+        others[near_pools(vectors[ends], vectors[others], share)]
+        for ends, others in zip(links.T, among[::-1], strict=True)
+    ]
+    links = both_ways(links)
+    return torch.cat([links, wrong_partners(torch.cat(pools), links[:, 1:])], dim=1)
 
 
 def ranking_loss(vectors: Tensor, examples: Tensor, margin: float, distance: Distance) -> Tensor:

@@ -1,8 +1,13 @@
 """Settings that several graph networks have, each with a default of its own."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
+from torch.optim import SGD, Adagrad, Adam
+
+ATTENTION_GAIN = 5
+"""Two-hop attention's logit is one sum of small values, and needs larger steps than a gate's."""
+OPTIMISERS = {"adam": Adam, "adagrad": Adagrad, "sgd": SGD}
 
 Layers: TypeAlias = Annotated[int, Field(ge=1, le=8, description="Graph convolutions.")]
 TwoHopLimit: TypeAlias = Annotated[
@@ -13,6 +18,15 @@ Margin: TypeAlias = Annotated[
 ]
 Balance: TypeAlias = Annotated[
     float, Field(gt=0, description="The weight of each negative in the loss.")
+]
+SharedSeedVectors: TypeAlias = Annotated[
+    bool, Field(description="Start both ends of a seed from one vector, which shortens training.")
+]
+XavierStart: TypeAlias = Annotated[
+    bool, Field(description="Start the matrices at random, not as maps that keep distances.")
+]
+Optimiser: TypeAlias = Annotated[
+    Literal["adam", "adagrad", "sgd"], Field(description="How a gradient becomes a step.")
 ]
 Dropout: TypeAlias = Annotated[
     float, Field(ge=0, lt=1, description="The share of the seeds hidden in each epoch.")

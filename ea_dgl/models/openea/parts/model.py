@@ -29,9 +29,9 @@ class ComposedModel(Model[Composition]):
 
     def fit(self, task: Task) -> Trained:
         self._check(task)
-        network, history = trained_network(ComposedNetwork, task, self.settings)
+        network, history, summary = trained_network(ComposedNetwork, task, self.settings)
         scorer = embedding_scorer(network)
-        return Trained(scorer, history, _exports(network, scorer))
+        return Trained(scorer, history, _exports(network, scorer), summary)
 
     def _check(self, task: Task) -> None:
         if not len(task.graphs.left.triples) + len(task.graphs.right.triples):

@@ -1,18 +1,12 @@
 """Negative sampling: entities that replace a triple's head or tail, from the same graph."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 
 from ea_dgl.models.openea.parts.part import Epoch
 from ea_dgl.models.openea.parts.settings import Composition
-from ea_dgl.scoring.similarity import nearest
 from ea_dgl.train.joint import JointGraph
-
-POOL = 32
-"""How many of its near entities each entity keeps between refreshes."""
-_ROWS_PER_SAMPLE = 256
+from ea_dgl.train.samplers import POOL, near_pools
 
 
 def uniform_negatives(graph: JointGraph, answers: Tensor, count: int) -> Tensor:
@@ -20,19 +14,6 @@ def uniform_negatives(graph: JointGraph, answers: Tensor, count: int) -> Tensor:
     sizes = torch.where(on_right, graph.entity_count - graph.left_count, graph.left_count)
     draws = torch.rand(len(answers), count, dtype=torch.float64, device=answers.device)
     return (draws * sizes).long() + on_right * graph.left_count
-
-
-def near_pools(vectors: Tensor, share: float) -> Tensor:
-    """For each vector, `POOL` others drawn from the `share` that is nearest to it.
-
-    They are the nearest of a random sample, so the cost grows with the entities, not their square.
-    """
-    count, device = len(vectors), vectors.device
-    pools = torch.empty(count, POOL, dtype=torch.long, device=device)
-    for rows in torch.randperm(count, device=device).split(_ROWS_PER_SAMPLE):
-        sample = torch.randint(count, (math.ceil(POOL / share),), device=device)
-        pools[rows] = sample[nearest(vectors[rows], vectors[sample], POOL, "cosine").partners]
-    return pools
 
 
 class Negatives(nn.Module):
@@ -48,7 +29,7 @@ class Negatives(nn.Module):
         due = epoch.number and epoch.number % settings.refresh_every == 0
         if due and settings.sampling == "truncated":
             sides = epoch.graph.split(epoch.entities.values())
-            left, right = (near_pools(side, settings.nearest_share) for side in sides)
+            left, right = (near_pools(side, side, settings.nearest_share) for side in sides)
             self.pools = torch.cat([left, right + len(left)]).int()
 
     def draw(self, graph: JointGraph, answers: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ from ea_dgl.models.openea.parts.paths import ComposedPaths
 from ea_dgl.models.openea.parts.predicates import PredicatePairs
 from ea_dgl.models.openea.parts.recurrent import RecurrentPaths
 from ea_dgl.models.openea.parts.settings import Composition
-from ea_dgl.models.openea.parts.table import Table, TableOptimiser
+from ea_dgl.models.openea.parts.table import Table, TableOptimiser, dense_optimiser
 from ea_dgl.models.openea.parts.triples import Triples
 from ea_dgl.models.openea.parts.views import LiteralViews
 from ea_dgl.scoring.pairs import ScoredPairs
@@ -59,6 +59,8 @@ class ComposedNetwork(Learner):
         return views.combined(vectors) if views else vectors
 
     def optimiser(self, learning_rate: float) -> torch.optim.Optimizer:
+        if self.settings.optimiser != "rowwise":
+            return dense_optimiser(self, self.settings.optimiser, learning_rate)
         return TableOptimiser(self, learning_rate, self.settings.weight_rate)
 
     def losses(self, epoch: int) -> Iterator[Tensor]:
@@ -66,8 +68,10 @@ class ComposedNetwork(Learner):
             self._add_links(epoch)
         plan = self._plan(epoch)
         terms = (part.losses(plan) for part in self.parts.values() if isinstance(part, Part))
+        # OpenEA's learning rates are meant for a loss that is summed, not averaged.
+        scale = plan.steps / len(plan.triples) if self.settings.optimiser == "rowwise" else 1
         for step in zip(*terms, strict=True):
-            yield torch.stack(step).sum() * (plan.steps / len(plan.triples))
+            yield torch.stack(step).sum() * scale
 
     def _plan(self, epoch: int) -> Epoch:
         settings, triples = self.settings, [self.triples]

@@ -1,5 +1,6 @@
 """The settings that choose and weight the parts. An approach is a set of defaults for them."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, create_model, field_validator, model_validator
@@ -7,20 +8,41 @@ from pydantic import Field, create_model, field_validator, model_validator
 from ea_dgl.train.settings import (
     Epochs,
     LearningRate,
+    PublishedSettings,
     RefreshEvery,
-    TrainingSettings,
     ValidateEvery,
 )
 
-_CHOICES = ("embedding", "loss", "sampling", "join", "paths", "predicate_alignment", "training")
+OPENEA_TRAINING = {
+    "epochs": 2000,
+    "validate_every": 10,
+    "patience": 2,
+    "optimiser": "adagrad",
+    "learning_rate": 0.01,
+    "batch_size": 5000,
+}
+"""What most of OpenEA's settings files for 15,000 links have in common."""
+_CHOICES = (
+    "optimiser",
+    "embedding",
+    "loss",
+    "sampling",
+    "join",
+    "paths",
+    "predicate_alignment",
+    "training",
+)
 
 
-class Composition(TrainingSettings):
+class Composition(PublishedSettings):
     epochs: Epochs = 100
     learning_rate: LearningRate = 0.5
     validate_every: ValidateEvery = 5
+    optimiser: Literal["rowwise", "adagrad", "adam", "sgd"] = Field(
+        "rowwise", description="Adagrad with one step size per vector, or a usual, slower one."
+    )
     weight_rate: float = Field(
-        0.002, gt=0, description="The step size of the matrices and networks beside the vectors."
+        0.002, gt=0, description="Under rowwise, the step size of the matrices and networks."
     )
     batch_size: int = Field(4096, ge=16, description="The most triples in a step.")
     dimensions: int = Field(100, ge=4, le=1024, multiple_of=2, description="A vector's length.")
@@ -136,12 +158,19 @@ class Composition(TrainingSettings):
 
 
 def composition(
-    name: str, /, base: type[Composition] = Composition, **defaults: Any
+    name: str,
+    /,
+    base: type[Composition] = Composition,
+    *,
+    paper: Mapping[str, Any],
+    **defaults: Any,
 ) -> type[Composition]:
-    """The same settings with other defaults."""
+    """The same settings with other defaults. `paper` adds to OpenEA's training for the preset."""
     fields: dict[str, Any] = {}
     for key, value in defaults.items():
         field = base.model_fields[key]
         described = field.annotation, *field.metadata, Field(description=field.description)
         fields[key] = Annotated[described], value
-    return create_model(name, __base__=base, **fields)
+    settings = create_model(name, __base__=base, **fields)
+    settings.paper_preset = OPENEA_TRAINING | dict(paper)
+    return settings

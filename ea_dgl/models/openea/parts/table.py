@@ -8,6 +8,8 @@ No library does this: `torch.optim.Adagrad` has a step size per value, which giv
 It also makes training on the CPU 1.7 to 3.6 times as slow, and our torch code about 3 or 4 times.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import torch
@@ -91,6 +93,14 @@ class Table(nn.Module):
         self.gradient[rows] = 0
         self.touched.zero_()
 
+    @torch.no_grad()
+    def hand_over_gradient(self) -> None:
+        """Moves the gathered gradient to `weight.grad`. For unit rows, only its part along the
+        sphere counts."""
+        along = (self.gradient * self.weight).sum(1, keepdim=True) * self.unit
+        self.weight.grad = self.gradient.addcmul(self.weight, along, value=-1)
+        self.gradient.zero_()
+
     def add_gradient(self, rows: Tensor, factors: Tensor, vectors: Tensor) -> None:
         """Adds factors[i, j] x vectors[i] to the gradient of rows[i, j]."""
         if _fused(self.weight):
@@ -116,6 +126,30 @@ class TableOptimiser(torch.optim.Adam):
         for table in self.tables:
             table.update(self.learning_rate)
         return super().step(closure)
+
+
+def dense_optimiser(network: nn.Module, kind: str, learning_rate: float) -> torch.optim.Optimizer:
+    """One of torch's, for all the weights. Adagrad's sums start at 0.1, as TensorFlow's do."""
+    tables = [module for module in network.modules() if isinstance(module, Table)]
+    make: dict[str, Callable[..., torch.optim.Optimizer]] = {
+        "adagrad": partial(torch.optim.Adagrad, initial_accumulator_value=0.1),
+        "adam": torch.optim.Adam,
+        "sgd": torch.optim.SGD,
+    }
+
+    def hand_over(*_: object) -> None:
+        for table in tables:
+            table.hand_over_gradient()
+
+    def rescale(*_: object) -> None:
+        for table in tables:
+            if table.unit:
+                table.weight.data.copy_(nn.functional.normalize(table.weight.data))
+
+    optimiser = make[kind](network.parameters(), learning_rate)
+    optimiser.register_step_pre_hook(hand_over)
+    optimiser.register_step_post_hook(rescale)
+    return optimiser
 
 
 class _Sums(torch.autograd.Function):

@@ -1,0 +1,1 @@
+"""AliNet. `model.py` describes the method."""
