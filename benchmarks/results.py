@@ -1,128 +1,52 @@
-"""Runs the published models on the public benchmarks, and rewrites the tables in docs/results.md.
+"""Runs the published models on the public benchmarks, and rewrites their tables and plots in docs/.
 
-    python benchmarks/results.py DATA [--model NAME]... [--dataset FOLDER]... [--variant TEXT]...
-                                      [--table results|ablations] [--redo]
+    python benchmarks/results.py [DATA] [--model NAME]... [--dataset FOLDER]... [--variant TEXT]...
+                                 [--part PART]... [--redo stale|all]
 
-DATA holds the benchmark folders, such as dbp15k/zh_en. Without it, nothing runs and the tables are
-rewritten from what is on record. cells/MODEL.yaml lists a model's rows, and cells/MODEL.json
-records each as it finishes, so a stopped run goes on where it was. Each runs in its own process.
+DATA holds the benchmark folders, such as dbp15k/zh_en. The runs that have no record are made, and
+each is recorded as it ends, so a stopped command goes on where it was. Without DATA nothing runs.
+
+It then lists the chosen runs that are missing or stale. A record is stale once the code of its
+model, features, decoder or evaluation has changed, whether or not the figure would.
 """
 
 import argparse
-import json
-import re
 import sys
+from collections import Counter
 from pathlib import Path
-from typing import Any, Literal
+from typing import get_args
 
-import yaml
-from filelock import FileLock
-from pydantic import BaseModel, ConfigDict
+from result_runs import FailedRunError, ModelRun, Part, Row, read_rows
+from result_tables import rewrite_docs
 
-from ea_dgl.benchmark.cell import run_cell
-from ea_dgl.pipeline.base_job import default_cache
-from ea_dgl.pipeline.job import make_job
+from ea_dgl.common.errors import InputError
 
-CELLS = Path(__file__).parent / "cells"
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
-DEFAULT = "default"
+FILTERS = ("model", "dataset", "variant")
+TIMED = ("results", "presets")
+STATES_TO_RUN = {None: {"missing"}, "stale": {"missing", "stale"}}
 
 
-class Cell(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    model: str
-    dataset: str
-    variant: str = DEFAULT
-    table: Literal["results", "ablations"] = "results"
-    decoder: str | None = None
-    settings: dict[str, Any] = {}
-    published: str = ""
-
-    @property
-    def key(self) -> str:
-        return f"{self.dataset}, {self.variant}"
-
-    @property
-    def asked(self) -> dict[str, Any]:
-        return {"decoder": self.decoder, "settings": self.settings}
-
-    def recorded(self) -> dict[str, Any] | None:
-        record = self._records().get(self.key)
-        return record if record and record["asked"] == self.asked else None
-
-    def measure(self, data: Path) -> bool:
-        options = {"left": data / self.dataset, "model": self.model, "device": "cpu", **self.asked}
-        outcome = run_cell(make_job(options))
-        print(f"{self.model}, {self.key}: {outcome}", flush=True)
-        if not (outcome.metrics and outcome.cost):
-            return False
-        ranks = {name: outcome.metrics[name] for name in ("test_candidates", "all_candidates")}
-        record = {"asked": self.asked, **ranks, **outcome.cost.model_dump()}
-        with FileLock(default_cache() / "results.lock"):
-            text = json.dumps(self._records() | {self.key: record}, indent=1, sort_keys=True)
-            (CELLS / f"{self.model}.json").write_text(text + "\n", "utf-8")
-        return True
-
-    def _records(self) -> dict[str, dict[str, Any]]:
-        path = CELLS / f"{self.model}.json"
-        return json.loads(path.read_bytes()) if path.exists() else {}
+def chosen_runs(rows: list[Row], given: argparse.Namespace) -> list[tuple[Part, ModelRun]]:
+    """A run that several rows or parts need stands once, under the first of them."""
+    runs: dict[tuple[str, str], tuple[Part, ModelRun]] = {}
+    for row in rows:
+        wanted = vars(given)
+        if all(not wanted[name] or getattr(row, name) in wanted[name] for name in FILTERS):
+            for part, run in row.runs():
+                if not given.part or part in given.part:
+                    first = row.table if run.key == row.key else part
+                    runs.setdefault((run.model, run.key), (first, run))
+    return list(runs.values())
 
 
-def read_cells() -> list[Cell]:
-    paths = sorted(CELLS.glob("*.yaml"))
-    return [Cell(model=p.stem, **row) for p in paths for row in yaml.safe_load(p.read_bytes())]
-
-
-def results_table(cells: list[Cell]) -> list[list[str]]:
-    titles = "Hits@1|Published|Hits@10|MRR|Hits@1 among all|CPU s|Wall s (threads)|Memory GB"
-    rows = [["Model", "Data", "Run", *titles.split("|")]]
-    for cell in cells:
-        if cell.table == "results" and (record := cell.recorded()):
-            ranks = record["test_candidates"]
-            # A run that had to wait for its cores says nothing of the wall time.
-            quiet = record["cpu_seconds"] >= 0.6 * record["threads"] * record["seconds"]
-            figures = [
-                f"{ranks['hits@1']:.3f}",
-                cell.published,
-                f"{ranks['hits@10']:.3f}",
-                f"{ranks['mrr']:.3f}",
-                f"{record['all_candidates']['hits@1']:.3f}",
-                f"{record['cpu_seconds']:.0f}",
-                f"{record['seconds']:.0f} ({record['threads']})" if quiet else "",
-                f"{record['peak_memory'] / 1e9:.1f}",
-            ]
-            rows.append([cell.model, cell.dataset, cell.variant, *figures])
-    return rows
-
-
-def ablations_table(cells: list[Cell]) -> list[list[str]]:
-    rows = [["Model", "Data", "Variant", "Switch", "Hits@1", "Change", "Published"]]
-    for cell in cells:
-        if cell.table == "ablations" and (record := cell.recorded()):
-            hits = record["test_candidates"]["hits@1"]
-            whole = Cell(model=cell.model, dataset=cell.dataset).recorded()
-            change = f"{hits - whole['test_candidates']['hits@1']:+.3f}" if whole else ""
-            switches = [f"`{key}={str(value).lower()}`" for key, value in cell.settings.items()]
-            switches += [f"`--decoder {cell.decoder}`"] if cell.decoder else []
-            figures = [" ".join(switches), f"{hits:.3f}", change, cell.published]
-            rows.append([cell.model, cell.dataset, cell.variant, *figures])
-    return rows
-
-
-TABLES = {"results": results_table, "ablations": ablations_table}
-
-
-def rewrite_page(cells: list[Cell]) -> None:
-    page = PAGE.read_text("utf-8")
-    for name, tabulate in TABLES.items():
-        rows = tabulate(cells)
-        rows.insert(1, ["---"] * len(rows[0]))
-        table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        before, _, after = re.split(f"(?s)(?<=<!-- {name} -->\n)(.*)(?=<!-- /{name} -->)", page)
-        page = before + table + after
-        print(table)
-    PAGE.write_text(page, "utf-8")
+def measure(run: ModelRun, data: Path, *, timed: bool) -> bool:
+    print(run.model, run.key, flush=True)
+    try:
+        run.measure(data, timed=timed)
+    except (FailedRunError, InputError) as error:
+        print(f"  failed: {error}", flush=True)
+        return False
+    return True
 
 
 def main() -> None:
@@ -130,23 +54,25 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path, nargs="?")
-    cells, filters = read_cells(), ("model", "dataset", "variant", "table")
-    for name in filters:
-        choices = sorted({getattr(cell, name) for cell in cells})
+    rows = read_rows()
+    for name in FILTERS:
+        choices = sorted({getattr(row, name) for row in rows})
         parser.add_argument(f"--{name}", action="append", choices=choices, metavar=name.upper())
-    parser.add_argument("--redo", action="store_true", help="also run the rows that are on record")
-    given = vars(parser.parse_args())
-    wanted = [
-        cell
-        for cell in cells
-        if all(not given[name] or getattr(cell, name) in given[name] for name in filters)
-    ]
+    parser.add_argument("--part", action="append", choices=get_args(Part))
+    parser.add_argument("--redo", choices=["stale", "all"], help="also run these, though on record")
+    given = parser.parse_args()
+    runs = chosen_runs(rows, given)
     succeeded = [
-        cell.measure(given["data"])
-        for cell in wanted
-        if given["data"] and (given["redo"] or not cell.recorded())
+        measure(run, given.data, timed=part in TIMED)
+        for part, run in runs
+        if given.data and (given.redo == "all" or run.state() in STATES_TO_RUN[given.redo])
     ]
-    rewrite_page(cells)
+    rewrite_docs(rows)
+    states = [run.state() for _, run in runs]
+    for state, (part, run) in zip(states, runs, strict=True):
+        if state != "current":
+            print(f"{state:8}{part:11}{run.model} {run.key}")
+    print(", ".join(f"{count} {state}" for state, count in sorted(Counter(states).items())))
     sys.exit(not all(succeeded))
 
 

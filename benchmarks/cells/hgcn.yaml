@@ -1,2 +1,3 @@
 - {dataset: dbp15k/zh_en, published: "0.720"}
 - {dataset: dbp15k/fr_en, published: "0.892"}
+- {table: presets, dataset: dbp15k/zh_en, variant: paper, settings: {preset: paper}, published: "0.720"}

@@ -1,2 +1,3 @@
-- {dataset: openea/EN_FR_15K_V1, variant: names as the only literals, published: not comparable}
+- {dataset: openea/EN_FR_15K_V1, variant: names as the only literals, published: not comparable, five_folds: true}
 - {dataset: openea/EN_FR_15K_V1, variant: without literals, settings: {literals: false}}
+- {table: presets, dataset: openea/EN_FR_15K_V1, variant: paper, settings: {preset: paper}, published: "not comparable"}

@@ -1,2 +1,3 @@
 - {dataset: dbp15k/zh_en}
 - {dataset: dbp15k/fr_en}
+- {table: presets, dataset: dbp15k/zh_en, variant: paper, settings: {preset: paper}}

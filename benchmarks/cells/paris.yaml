@@ -3,3 +3,4 @@
 - {dataset: openea/EN_FR_15K_V1}
 - {dataset: openea/EN_FR_15K_V1, variant: no names, settings: {names: false}}
 - {dataset: openea/D_W_15K_V1}
+- {table: presets, dataset: dbp15k/zh_en, variant: paper, settings: {preset: paper}}

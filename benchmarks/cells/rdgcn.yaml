@@ -1,2 +1,4 @@
 - {dataset: dbp15k/zh_en, published: "0.708"}
 - {dataset: dbp15k/fr_en, published: "0.886"}
+- {dataset: openea/EN_FR_15K_V1, published: "0.755", five_folds: true}
+- {table: presets, dataset: dbp15k/zh_en, variant: paper, settings: {preset: paper}, published: "0.708"}

@@ -1,2 +1,3 @@
-- {dataset: openea/EN_FR_15K_V1, published: "0.280"}
+- {dataset: openea/EN_FR_15K_V1, published: "0.280", five_folds: true}
 - {dataset: openea/D_W_15K_V1, published: "0.360"}
+- {table: presets, dataset: openea/EN_FR_15K_V1, variant: paper, settings: {preset: paper}, published: "0.280"}

@@ -7,10 +7,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
-
-from ea_dgl.benchmark.cell import Outcome
-from ea_dgl.benchmark.cost import Cost
 
 SCRIPTS = Path(__file__).parents[2] / "benchmarks"
 
@@ -50,32 +46,3 @@ def test_noisy_edges_are_those_without_a_counterpart():
     right = np.array([[11, 6, 10], [10, 6, 12]])
     links = np.array([[0, 10], [1, 11], [2, 12]])
     assert script("noisy_edges").noisy(left, right, links).tolist() == [False, True, True]
-
-
-def test_results_resume_and_rewrite_only_the_tables(tmp_path, monkeypatch):
-    results, asked = script("results"), []
-    assert results.read_cells()
-    (tmp_path / "dcea.yaml").write_text(
-        "[{dataset: a}, {dataset: a, table: ablations, variant: plain, settings: {epochs: 0}}]"
-    )
-    page = tmp_path / "page.md"
-    page.write_text("A\n" + "".join(f"<!-- {t} -->\nold\n<!-- /{t} -->\n" for t in results.TABLES))
-
-    def run_cell(job):
-        asked.append(job.settings)
-        ranks = dict.fromkeys(["hits@1", "hits@10", "mrr"], 0.25 if job.settings else 0.75)
-        cost = Cost(seconds=50, cpu_seconds=10, peak_memory=2e9, threads=1)
-        return Outcome(metrics={"test_candidates": ranks, "all_candidates": ranks}, cost=cost)
-
-    for name, value in {"CELLS": tmp_path, "PAGE": page, "run_cell": run_cell}.items():
-        monkeypatch.setattr(results, name, value)
-    for options in (["--table", "results"], []):
-        monkeypatch.setattr(sys, "argv", ["results.py", str(tmp_path), *options])
-        with pytest.raises(SystemExit, match="False"):
-            results.main()
-    text = page.read_text()
-    assert asked == [{}, {"epochs": 0}]
-    assert text.startswith("A\n<!-- results -->\n| Model")
-    assert "old" not in text
-    assert "| dcea | a | default | 0.750 |  | 0.750 | 0.750 | 0.750 | 10 |  | 2.0 |" in text
-    assert "| dcea | a | plain | `epochs=0` | 0.250 | -0.500 |" in text
