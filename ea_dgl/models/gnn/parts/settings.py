@@ -1,13 +1,14 @@
 """Settings that several graph networks have, each with a default of its own."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
-from torch.optim import SGD, Adagrad, Adam
+from torch.optim import SGD, Adagrad, Adam, Optimizer
 
 ATTENTION_GAIN = 5
 """Two-hop attention's logit is one sum of small values, and needs larger steps than a gate's."""
-OPTIMISERS = {"adam": Adam, "adagrad": Adagrad, "sgd": SGD}
+OPTIMISERS: dict[str, Callable[..., Optimizer]] = {"adam": Adam, "adagrad": Adagrad, "sgd": SGD}
 
 Layers: TypeAlias = Annotated[int, Field(ge=1, le=8, description="Graph convolutions.")]
 TwoHopLimit: TypeAlias = Annotated[
