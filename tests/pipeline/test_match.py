@@ -18,6 +18,10 @@ from ea_dgl.stages.train.stored import load_state
 PAIR = generate_records(400, overlap=0.7, noise=0.4, seeds=20, random_seed=3)
 NEW = PAIR.left.remove(pl.col("id").is_in(PAIR.seeds["left"].implode())).head(60)
 OLD = PAIR.left.join(NEW, on="id", how="anti")
+REFUSED = PAIR.gold.drop_nulls().join(
+    NEW, left_on="left", right_on="id", how="anti", maintain_order="left"
+)[:1]
+REFUSED = REFUSED.with_columns(answer=pl.lit("no"))
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +29,7 @@ def out(tmp_path_factory):
     """A result whose cache is gone."""
     folder = tmp_path_factory.mktemp("match")
     options = {"cache": folder / "cache", "out": folder / "out", "progress": False}
-    ea_dgl.align(OLD, PAIR.right, seeds=PAIR.seeds, **options)
+    ea_dgl.align(OLD, PAIR.right, seeds=PAIR.seeds, answers=REFUSED, **options)
     shutil.rmtree(folder / "cache")
     return folder / "out"
 
@@ -88,6 +92,18 @@ def test_seeds_and_sure_links_keep_their_partners(result):
     again = result.match(rows)
     assert len(pairs(again) & pairs(sure)) > 0.95 * len(sure)
     assert again["replaces"].is_null().all()
+
+
+def test_no_rows_give_no_links(result, tmp_path):
+    NEW.clear().write_csv(tmp_path / "none.csv")
+    for given in (NEW.clear(), tmp_path / "none.csv"):
+        assert result.match(given).equals(result.match(NEW).clear())
+
+
+def test_a_pair_that_was_answered_no_is_not_linked(result):
+    row = OLD.filter(pl.col("id") == REFUSED["left"][0])
+    assert result.match(row.with_columns(id=pl.lit("other")))["right"].equals(REFUSED["right"])
+    assert result.match(row).is_empty()
 
 
 def test_columns_under_other_headings_are_recognised_by_their_values(result):

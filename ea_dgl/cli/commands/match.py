@@ -50,7 +50,7 @@ def match(
     )
     matched = matcher.match([*new], [*attributes] if attributes else None, options, threshold)
     inputs = list(map(Path, [*new, *(attributes or [])]))
-    write_matches(matched.table, matched.contract, out, inputs)
+    write_matches(matched.table, matcher.contract, out, inputs)
     for notice in matched.notices:
         print("Note:", printable(notice))
     print(matched.outcome)

@@ -21,6 +21,8 @@ _ADVICE = "To let edges count, add the entities to their source and run `ea-dgl 
 
 
 class ClusterMatcher(Matcher[ResolveRecord]):
+    contract = NewMembers
+
     def __init__(
         self, record: ResolveRecord, on_indexing: Callable[[], None] | None = None
     ) -> None:
@@ -45,7 +47,6 @@ class ClusterMatcher(Matcher[ResolveRecord]):
         return Matched(
             # Shorter ids first, so that row numbers stay in order.
             table.sort(pl.col("id").str.len_bytes(), "id") if count > 1 else table,
-            NewMembers,
             f"Found a cluster for {joins.sum():,} of {count:,} new entities.",
             (f"Only names and values were compared. {_ADVICE}",) * bool(len(new.triples)),
         )

@@ -12,7 +12,7 @@ from ea_dgl.common.errors import InputError
 from ea_dgl.common.ids import indexes_of
 from ea_dgl.common.settings import SIDES, pick
 from ea_dgl.common.sparse import Rows
-from ea_dgl.data_contracts import Entities, Links, Ranking
+from ea_dgl.data_contracts import Entities, Links, Ranking, Rejected
 from ea_dgl.features import cells
 from ea_dgl.features.new_cells import Tokens
 from ea_dgl.features.settings import FeatureSettings
@@ -72,7 +72,8 @@ def _cells(record: RunRecord, left: Artifact, right: Artifact) -> Arrays:
 
 
 def _targets(record: RunRecord, left_ids: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:
-    """With the entity that each is `linked_to`, and the log of the chance that it is `free`."""
+    """With the left entity that each is `linked_to`, those that answers have it `refused_for`,
+    and the log of the chance that it is `free`."""
     claimed, partner = np.zeros(len(entities)), np.full(len(entities), -1)
     if not record.plan.model_settings["many_to_one"]:
         alignment = record.artifact("alignment")
@@ -85,8 +86,18 @@ def _targets(record: RunRecord, left_ids: pl.Series, entities: pl.DataFrame) -> 
         if alignment.summary["probabilities"]:
             claimed[:] = np.bincount(ranking["right"], ranking["score"], len(entities))
             claimed[given["right"].to_numpy()] = 1
+    rejected = Rejected.read(record.artifact("training").folder)
+    refusals = (
+        rejected.with_columns(left=left_ids.gather(rejected["left"]))
+        .group_by("right")
+        .agg(refused_for="left")
+    )
+    entities = entities.join(
+        refusals, left_on="index", right_on="right", how="left", maintain_order="left"
+    )
     return entities.select(
         "id",
+        "refused_for",
         "name",
         linked_to=left_ids.gather(pl.Series(partner).replace(-1, None)),
         free=np.log((1 - claimed).clip(_LEAST_FREE)).astype(np.float32),

@@ -22,6 +22,8 @@ _SURE = 0.95
 
 
 class LinkMatcher(Matcher[RunRecord]):
+    contract = NewMatches
+
     def __init__(self, record: RunRecord, on_indexing: Callable[[], None] | None = None) -> None:
         if record.plan.model != "pairgraph":
             raise InputError(
@@ -54,7 +56,7 @@ class LinkMatcher(Matcher[RunRecord]):
         outcome = f"Linked {len(table):,} of {len(entities):,} new entities."
         if outbid := sum(map(bool, rivals)):
             outcome += f" Of those, {outbid:,} outbid a doubtful link of the run: see `replaces`."
-        return Matched(table, NewMatches, outcome)
+        return Matched(table, outcome)
 
     def _needs_the_graph(self, new: NewEntities) -> bool:
         """The index has no edges, no name vectors, and no IRI that only the right graph had."""
@@ -76,13 +78,16 @@ class LinkMatcher(Matcher[RunRecord]):
         if has_ids:
             # An entity that is asked about again does not stand in its own way.
             log_free = log_free * (linked_to != ids.to_numpy()[scores.left])
-        is_taken = linked_to.astype(bool) & (log_free < math.log(1 - _SURE))
+        is_barred = linked_to.astype(bool) & (log_free < math.log(1 - _SURE))
+        if has_ids and targets["refused_for"].count():
+            is_refused = targets["refused_for"].list.contains(ids.gather(scores.left))
+            is_barred |= is_refused.fill_null(False).to_numpy()
         log_odds = scores.score + log_free
         rights, right = np.unique(scores.right, return_inverse=True)
         exclusive = not self._settings.many_to_one
-        open_pairs = ScoredPairs(scores.left, right, np.where(is_taken, -np.inf, log_odds))
+        open_pairs = ScoredPairs(scores.left, right, np.where(is_barred, -np.inf, log_odds))
         found = matching_marginals(open_pairs, len(rights), exclusive=exclusive).probability
-        is_match = sole_best(scores.left, found) & (found >= threshold) & ~is_taken
+        is_match = sole_best(scores.left, found) & (found >= threshold) & ~is_barred
         if exclusive:
             is_match &= sole_best(right, found)
         return scores.rescored(found).where(is_match)

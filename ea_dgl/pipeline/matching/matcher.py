@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import polars as pl
 
@@ -30,7 +30,6 @@ _INDEX = "index-"
 @dataclass(frozen=True)
 class Matched:
     table: pl.DataFrame
-    contract: type[Contract]
     outcome: str
     """In a sentence or two."""
     notices: tuple[str, ...] = ()
@@ -44,6 +43,9 @@ class Matched:
 
 class Matcher(ABC, Generic[Record]):
     """Matches new entities, again and again, against one result."""
+
+    contract: ClassVar[type[Contract]]
+    """Of the table that it gives."""
 
     def __init__(
         self,
@@ -67,6 +69,8 @@ class Matcher(ABC, Generic[Record]):
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"The threshold is a probability from 0 to 1, not {threshold}.")
         new, said = read_new(given, attributes, read or {}, self.habits), list[str]()
+        if not new:
+            return Matched(self.contract.create_empty(), "There are no new entities.")
         if new.unknown:
             if self._values and len(new.ids):
                 new, said = self._values.with_known_attributes(new)

@@ -117,9 +117,14 @@ def _text(cell: object) -> str:
 
 def read_new(
     new: Input, attributes: Input | None, options: Mapping[str, Any], habits: Habits
-) -> NewEntities:
-    """Each input is a path, a URL or a data frame, or several. `options` are those of `--read`."""
+) -> NewEntities | None:
+    """Each input is a path, a URL or a data frame, or several. `options` are those of `--read`.
+
+    None for the graph's headings with no rows below them, as a day without news gives.
+    """
     if attributes is None and not options and (frame := _as_frame(new)) is not None:
+        if frame.is_empty():
+            return None
         entities = from_plain_frame(frame, habits)
         if entities:
             return entities
@@ -154,13 +159,22 @@ def _from_files(
     options: ReadOptions,
     habits: Habits,
     scratch: Path,
-) -> NewEntities:
+) -> NewEntities | None:
     """Copies of what URLs name go into `scratch`."""
     own, further = (
-        tuple(_as_usual(file, habits) for file in input_files(ROLE, places(it), how, scratch))
+        tuple(
+            filter(
+                None,
+                (_as_usual(file, habits) for file in input_files(ROLE, places(it), how, scratch)),
+            )
+        )
         for it, how in ((given, options), (attributes, ReadOptions()))
     )
-    read = read_graph(GraphFiles(triples=own, attributes=further), IngestSettings())
+    if not own + further:
+        return None
+    read = read_graph(
+        GraphFiles(triples=own or further, attributes=further if own else ()), IngestSettings()
+    )
     graph = with_own_labels(read.statements)[0]
     # Few rows do not show which relations hold values, but the graph does.
     edges = graph.triples.select(entity="head", attribute="relation", value="tail")
@@ -190,8 +204,9 @@ def _from_files(
     return NewEntities(ids, values, triples, unknown, has_ids, graph.notices)
 
 
-def _as_usual(file: InputFile, habits: Habits) -> InputFile:
-    """With the options that its first row and the graph's terms settle, unless some are given."""
+def _as_usual(file: InputFile, habits: Habits) -> InputFile | None:
+    """With the options that its first row and the graph's terms settle, unless some are given.
+    None if it has only headings."""
     options, tables = file.options, []
     if options.id or options.edges or options.header is False:
         return file
@@ -211,6 +226,8 @@ def _as_usual(file: InputFile, habits: Habits) -> InputFile:
             return _with(file, edges=("1", "2", "3"))
     if not any(terms):
         return file
+    if table.rows.is_empty():
+        return None
     key = habits.key_among(table.headings)
     return _with(file, header=True, id=None if key is None else key or (BY_ROW,))
 
