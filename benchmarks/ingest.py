@@ -1,21 +1,28 @@
 """How fast `ingest` is, and how its time grows with the input.
 
     python benchmarks/ingest.py [--triples 2000000] [--rows 500000] [--database URL]
+    python benchmarks/ingest.py --gigabytes 6 [--only dump.nt.zst] [--folder DIR]
 
 Each time covers the whole stage: reading, naming, numbering, the contracts and the Parquet files.
 The baseline is the library's own parse of the same file into Python, with nothing else done.
 A record has an id and four values, of which a database's last is a foreign key. `--database` is a
 PostgreSQL database in which two tables may be made and dropped; its times include the copy.
+
+With `--gigabytes`, it reads a large dump, plain and packed, and a large table, each once and in a
+process of its own, and gives that process's peak memory. It needs three times that size on disk.
 """
 
 import argparse
+import resource
 import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,6 +31,7 @@ import duckdb
 import numpy as np
 import polars as pl
 import psycopg
+import pyarrow as pa
 import pyoxigraph
 
 from ea_dgl.cache.artifact import Workspace
@@ -32,10 +40,12 @@ from ea_dgl.formats.graphs import read_graph
 from ea_dgl.formats.input_files import ReadOptions
 from ea_dgl.formats.locations import Location, location
 from ea_dgl.formats.settings import IngestSettings
+from ea_dgl.formats.terms import RDF, RDFS, XSD
 from ea_dgl.pipeline.fetch import input_files
 from ea_dgl.stages.ingest.stage import ingest
 
 TOWNS = 1000
+STEP = 200_000
 
 
 def write_graph(path: Path, count: int) -> None:
@@ -139,6 +149,73 @@ def time_records(folder: Path, count: int, url: str | None) -> None:
         )
 
 
+def dump_lines(start: int, count: int) -> pl.DataFrame:
+    """As in DBpedia: seven statements an entity, of which one is a type and three are values."""
+    n, entity, kind = pl.col("n"), pl.col("n") // 7, pl.col("n") % 7
+    other = (n.hash() % (count // 7 + 1)) * (n.hash(1) % 1000) // 1000
+    iri = "<http://example.org/resource/Settlement_{}_of_Region_{}>"
+    head, tail = (pl.format(iri, own % 9973, own // 9973) for own in (entity, other))
+    label = pl.format('<{}label> "Settlement {} (Région {})"@en', pl.lit(RDFS), entity, n % 97)
+    typed = pl.format("<{}type> <http://example.org/ontology/Class{}>", pl.lit(RDF), entity % 300)
+    term = pl.format("<http://example.org/ontology/property{}>", n % 997)
+    value = pl.format('{} "{}"^^<{}integer>', term, n.hash() % 10**7, pl.lit(XSD))
+    rest = pl.when(kind == 0).then(label).when(kind == 1).then(typed).when(kind < 4).then(value)
+    line = pl.format("{} {} .", head, rest.otherwise(pl.format("{} {}", term, tail)))
+    return pl.select(n=pl.int_range(start, start + STEP, dtype=pl.UInt64)).select(line)
+
+
+def table_rows(start: int, _count: int) -> pl.DataFrame:
+    """Customers with six values, of which the address is in quotes."""
+    n, mixed = pl.col("n"), pl.col("n").hash()
+    note = "Ordered {} times since {}; prefers delivery to depot {} and is billed under contract {}"
+    return pl.select(n=pl.int_range(start, start + STEP, dtype=pl.UInt64)).select(
+        customer_id=pl.format("C{}", n),
+        name=pl.format("Person {} of Family {}", n % 9973, n // 9973),
+        born=(mixed % 20_000).cast(pl.Int32).cast(pl.Date),
+        email=pl.format("person.{}@mail{}.example.org", mixed % 10**9, n % 50),
+        address=pl.format("{} Long Meadow Street, Flat {}, Town {}", n % 977, n % 31, n % TOWNS),
+        phone=pl.format("+44 555 {}", n * 7919 % 10**7),
+        note=pl.format(note, n % 89, 1990 + n % 35, mixed % 500, mixed % 10**12),
+    )
+
+
+def write_large(path: Path, size: float) -> None:
+    is_table = ".csv" in path.suffixes
+    rows = table_rows if is_table else dump_lines
+    style = "necessary" if is_table else "never"
+    start = written = 0
+    with pa.output_stream(path) as file:
+        while written < size:
+            frame = rows(start, int(size) // 145)
+            text = frame.write_csv(include_header=is_table and not start, quote_style=style)
+            written += file.write(text.encode())
+            start += STEP
+
+
+def measured(path: Path) -> str:
+    work, wall = Workspace(path.parent, path.parent), time.perf_counter()
+    summary = ingest(work, "left", GraphFiles(triples=path), IngestSettings())
+    statements = summary["triples"] + summary["attribute_values"]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return (
+        f"| {path.name} | {path.stat().st_size / 1e9:.2f} | {summary['entities']:,} "
+        f"| {statements:,} | {time.perf_counter() - wall:.0f} | {time.process_time():.0f} "
+        f"| {peak * (1 if sys.platform == 'darwin' else 1024) / 1e9:.2f} |"
+    )
+
+
+def time_large(names: list[str], size: float, folder: Path | None) -> None:
+    print("| File | GB | Entities | Statements | Seconds | CPU seconds | Peak memory, GB |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for name in names:
+        with (
+            TemporaryDirectory(dir=folder) as place,
+            ProcessPoolExecutor(1, get_context("spawn")) as process,
+        ):
+            write_large(Path(place, name), size)
+            print(process.submit(measured, Path(place, name)).result(), flush=True)
+
+
 def parse_only(path: Path) -> object:
     if path.suffix == ".tsv":
         return pl.read_csv(path, separator="\t", has_header=False, infer_schema=False)
@@ -162,7 +239,13 @@ def main() -> None:
     parser.add_argument("--triples", type=int, default=2_000_000, help="the larger size")
     parser.add_argument("--rows", type=int, default=500_000, help="records in each table")
     parser.add_argument("--database", metavar="URL", help="a PostgreSQL database to write to")
+    parser.add_argument("--gigabytes", type=float, help="read large files of this size instead")
+    parser.add_argument("--only", nargs="+", default=["dump.nt", "dump.nt.zst", "table.csv"])
+    parser.add_argument("--folder", type=Path, help="where the large files are written")
     arguments = parser.parse_args()
+    if arguments.gigabytes:
+        time_large(arguments.only, arguments.gigabytes * 1e9, arguments.folder)
+        return
     largest = arguments.triples
     print("| Format | Triples | Seconds | CPU seconds | Triples a second | Growth | To baseline |")
     print("|---|--:|--:|--:|--:|--:|--:|")

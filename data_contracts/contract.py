@@ -8,6 +8,8 @@ from typing import ClassVar
 import dataframely as dy
 import polars as pl
 
+STAMP = "ea_dgl.contract"
+
 
 class ContractError(RuntimeError):
     """A stored table is not what its reader expects."""
@@ -49,9 +51,14 @@ class Contract(dy.Schema):
     def write(cls, frame: pl.DataFrame, folder: Path) -> None:
         """Check every rule, then store. Equal tables give equal bytes."""
         checked = cls.checked(frame).rechunk()
-        stamp = {"ea_dgl.contract": cls.stamp()}
+        stamp = {STAMP: cls.stamp()}
         # On text, the lowest level is much quicker than the default and no larger.
         checked.write_parquet(cls.path(folder), compression_level=1, metadata=stamp)
+
+    @classmethod
+    def as_first_rows(cls, rows: pl.DataFrame, start: int) -> pl.DataFrame:
+        """The rows from `start` on, as the rules must see them when they are checked alone."""
+        return rows
 
     @classmethod
     def read(cls, folder: Path) -> pl.DataFrame:
@@ -63,7 +70,7 @@ class Contract(dy.Schema):
         path = cls.path(folder)
         # A handle, so that brackets in a folder's name are not read as a glob.
         with path.open("rb") as file:
-            found = pl.read_parquet_metadata(file).get("ea_dgl.contract")
+            found = pl.read_parquet_metadata(file).get(STAMP)
         if found != cls.stamp():
             raise ContractError(f"{path} holds {found}, but this release reads {cls.stamp()}.")
         frame = pl.scan_parquet(path, glob=False, hive_partitioning=False)

@@ -17,6 +17,10 @@ class Indexed(Contract):
     def index_is_row_number(cls) -> pl.Expr:
         return pl.col("index") == pl.int_range(pl.len())
 
+    @classmethod
+    def as_first_rows(cls, rows: pl.DataFrame, start: int) -> pl.DataFrame:
+        return rows.with_columns(pl.col("index") - start)
+
 
 class Entities(Indexed):
     """Everything that stands in a triple or has an attribute. Blank nodes, classes and entities

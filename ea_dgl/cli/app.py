@@ -43,6 +43,8 @@ def main() -> None:
         if isinstance(error, OSError) and error.errno not in LASTING:
             raise
         _fail(error, 1)
+    except MemoryError as error:
+        _fail(MemoryError(f"Not enough memory: {str(error) or 'none is left'}."), 1)
 
 
 def _fail(error: Exception, status: int) -> NoReturn:

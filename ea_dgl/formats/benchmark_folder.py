@@ -6,17 +6,19 @@ from pathlib import Path
 import polars as pl
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.content import check_line_lengths, decode, numbered_lines, read_bytes
+from ea_dgl.formats.content import read_start
 from ea_dgl.formats.graph_files import BenchmarkFiles
 from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.layouts.values import with_tags
-from ea_dgl.formats.statements import ATTRIBUTE, TRIPLE, Statements, no_rows
+from ea_dgl.formats.statements import ATTRIBUTE, TRIPLE, BatchedStatements, Statements, no_rows
+from ea_dgl.formats.streams.batches import Batches
+from ea_dgl.formats.text import Text, numbered_lines
 
 
 def _lines(path: Path) -> pl.DataFrame:
-    text = decode(read_bytes(path), InputFile(path=path))[0]
-    check_line_lengths(text, path)
-    return numbered_lines(text).filter(pl.col("text").str.strip_chars() != "")
+    blocks = Text(read_start(path), InputFile(path=path)).blocks()
+    lines = Batches(tuple(map(numbered_lines, blocks))).whole()
+    return lines.filter(pl.col("text").str.strip_chars() != "")
 
 
 def read_fields(path: Path | None, *columns: str, required: int | None = None) -> pl.DataFrame:
@@ -33,7 +35,7 @@ def read_fields(path: Path | None, *columns: str, required: int | None = None) -
     return table
 
 
-def read_benchmark_graph(triples_file: Path, files: BenchmarkFiles) -> Statements:
+def read_benchmark_graph(triples_file: Path, files: BenchmarkFiles) -> BatchedStatements:
     triples = read_fields(triples_file, *TRIPLE).select(TRIPLE)
     relations = _one_per_id(read_fields(files.relation_iris, "id", "iri"))
     triples = triples.with_columns(pl.col("relation").replace(relations["id"], relations["iri"]))
@@ -42,19 +44,23 @@ def read_benchmark_graph(triples_file: Path, files: BenchmarkFiles) -> Statement
     lists = read_fields(files.attribute_lists, "entity", "attribute", required=1)
     attributes = lists.select("entity", pl.col("attribute").str.split("\t")).explode("attribute")
     values = read_fields(files.attributes, *ATTRIBUTE[:3], required=2).drop("line")
-    values = with_tags(values.with_columns(pl.col("value").str.replace(r'^"(.*)"$', "${1}")))
-    graph = Statements(triples, values, iris.join(names, on="id", how="full", coalesce=True))
-    return graph + Statements(attributes=attributes.filter(pl.col("attribute") != ""))
+    values = values.with_columns(pl.col("value").str.replace(r'^"(.*)"$', "${1}"))
+    valued = with_tags(values.lazy()).collect()
+    every = pl.concat([valued, attributes.filter(pl.col("attribute") != "")], how="diagonal")
+    return Statements(
+        triples, every, iris.join(names, on="id", how="full", coalesce=True)
+    ).batched()
 
 
-def under_listed_ids(graph: Statements) -> Statements:
-    """Attribute files name entities by IRI, where triples and links use numbers."""
-    ids = graph.listed.drop_nulls("iri").group_by("iri").agg(pl.col("id").min())
+def under_listed_ids(graph: BatchedStatements) -> BatchedStatements:
+    """A benchmark's attribute files name entities by IRI, where triples and links use numbers."""
+    listed = graph.listed.whole()
+    ids = listed.drop_nulls("iri").group_by("iri").agg(pl.col("id").min())
     if ids.is_empty():
         return graph
     attributes = graph.attributes.with_columns(pl.col("entity").replace(ids["iri"], ids["id"]))
     # The lists were cut from a whole dump, and also name entities outside the benchmark.
-    inside = pl.concat([graph.listed["id"], graph.triples["head"], graph.triples["tail"]])
+    inside = pl.concat([listed["id"], *graph.triples.select("head", "tail").whole()])
     kept = pl.col("value").is_not_null() | pl.col("entity").is_in(inside.implode())
     return replace(graph, attributes=attributes.filter(kept))
 

@@ -12,12 +12,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ea_dgl.common.order import fixed_hash
-from ea_dgl.formats.statements import ATTRIBUTE, Statements
+from ea_dgl.formats.statements import ATTRIBUTE, BatchedStatements, Statements
 from ea_dgl.formats.terms import BLANK
 
 Colours: TypeAlias = NDArray[np.uint64]
 _ROUNDS = 32
 """Nodes still alike after this many, deep in a list of equal items, are numbered in file order."""
+_JOINS_ONE = pl.any_horizontal(pl.col("head", "tail").str.starts_with(BLANK))
+_DESCRIBES_ONE = pl.col("entity").str.starts_with(BLANK)
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,25 @@ class _Edges:
     kinds: Colours
 
 
-def with_stable_labels(graph: Statements) -> Statements:
+def about_blank_nodes(graph: BatchedStatements) -> Statements:
+    triples, attributes = graph.triples.filter(_JOINS_ONE), graph.attributes.filter(_DESCRIBES_ONE)
+    return Statements(triples.whole(), attributes.whole())
+
+
+def with_stable_labels(graph: BatchedStatements) -> BatchedStatements:
+    blank = about_blank_nodes(graph)
+    if blank.triples.is_empty() and blank.attributes.is_empty():
+        return graph
+    triples, attributes = (
+        graph.triples.filter(~_JOINS_ONE),
+        graph.attributes.filter(~_DESCRIBES_ONE),
+    )
+    return replace(graph, triples=triples, attributes=attributes) + _relabelled(blank).batched()
+
+
+def _relabelled(graph: Statements) -> Statements:
     mentions = pl.concat([graph.triples["head"], graph.triples["tail"], graph.attributes["entity"]])
     nodes = mentions.filter(mentions.str.starts_with(BLANK)).unique(maintain_order=True)
-    if nodes.is_empty():
-        return graph
     colours, edges = _describe(graph, nodes)
     colours = _refine(colours, edges)
     for _ in range(_ROUNDS):

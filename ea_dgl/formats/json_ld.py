@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from ea_dgl.formats.content import PREVIEW
-from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.odd_terms import hidden
-from ea_dgl.formats.tables.json_tables import check_json_size, parse_json
+from ea_dgl.formats.tables.json_tables import whole_json
+from ea_dgl.formats.text import Text
 
 _SCHEMA_ORG = re.compile(
     r"(?i)(?:https?://)?(?:www\.)?schema\.org(?:/|/docs/jsonldcontext\.json\w*)?"
@@ -30,10 +30,9 @@ def is_json_ld(content: bytes) -> bool:
     return bool(_START.match(start) and _KEYWORD.search(start))
 
 
-def self_contained(content: bytes, text: str, file: InputFile, vocabulary: str) -> bytes:
+def self_contained(text: Text, vocabulary: str) -> bytes:
     """One document for all in the file. Keys that no context defines are kept, in `vocabulary`."""
-    check_json_size(content, file)
-    documents = parse_json(text, content, file, typed=True)
+    file, documents = text.file, whole_json(text, typed=True)
 
     def context(given: Any) -> list[Any]:
         parts = given if isinstance(given, list) else [given]

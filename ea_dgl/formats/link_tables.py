@@ -6,7 +6,8 @@ from itertools import combinations
 import polars as pl
 
 from ea_dgl.common.settings import Side
-from ea_dgl.formats.layouts.profile import Column
+from ea_dgl.formats.layouts.columns import Column
+from ea_dgl.formats.streams.distinct import Distinct
 from ea_dgl.formats.tables.headings import ANSWERS, LEFTS, RIGHTS, among
 from ea_dgl.formats.tables.table import LINE, Table, some
 from ea_dgl.formats.terms import unbracketed
@@ -68,19 +69,20 @@ def answer_column(table: Table, others: list[str]) -> str:
 
 def _share(table: Table, name: str, ids: pl.Series) -> float:
     cells = table.rows.select(unbracketed(pl.col(name))).to_series()
-    return max(Column(own).share_in(ids) for own in (table.rows[name], cells))
+    known = Distinct([ids])
+    return max(Distinct([own]).share_in(known) for own in (table.rows[name], cells))
 
 
 def _best(table: Table, names: list[str], side: Side, known: Known | None) -> str:
     """`source` may hold the left ids, or only say where a link came from."""
     if known is None or len(names) == 1:
-        return max(names, key=lambda name: Column(table.rows[name]).variety > 0.3)
+        return max(names, key=lambda name: Column.of(table.rows[name]).variety > 0.3)
     return max(names, key=lambda name: _share(table, name, known[side]) > 0.5)
 
 
 def _could_be_ids(table: Table, name: str) -> bool:
-    column = Column(table.rows[name])
-    is_verdict = not meanings(column.values.head(50)).has_nulls()
+    column = Column.of(table.rows[name])
+    is_verdict = not meanings(table.rows[name].drop_nulls().unique().head(50)).has_nulls()
     return not is_verdict and not column.mostly(r"^[+\-]?[0-9]*[.,][0-9]+(?:[eE].*)?$")
 
 

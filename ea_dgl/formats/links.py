@@ -9,7 +9,7 @@ import polars as pl
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import SIDES
-from ea_dgl.formats.content import read_bytes
+from ea_dgl.formats.content import read_bytes, read_start
 from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.link_tables import Known, answer_column, link_columns
 from ea_dgl.formats.opening import Rdf, open_input
@@ -109,7 +109,7 @@ def open_links(file: InputFile) -> LinkList | Table | None:
 
 def _start(file: InputFile) -> bytes:
     with file.faults_named():
-        return read_bytes(file.path, preview=True).replace(b"\0", b"")
+        return read_start(file.path).replace(b"\0", b"")
 
 
 def _parts(file: InputFile, known: Known | None, of_answers: bool) -> list[LinkList]:
@@ -155,10 +155,10 @@ def _table(table: Table, known: Known | None, of_answers: bool) -> LinkList:
 
 def _alignment(file: InputFile) -> LinkList:
     """Read as XML, because published alignments are seldom valid RDF."""
-    from ea_dgl.formats.xml import parse_xml
+    from ea_dgl.formats.xml import XML_GROWTH, parse_xml
 
     cells = []
-    for cell in parse_xml(read_bytes(file.path), file.path).iter("{*}Cell"):
+    for cell in parse_xml(read_bytes(file.path, XML_GROWTH), file.path).iter("{*}Cell"):
         ends = [cell.find(f"{{*}}entity{number}") for number in (1, 2)]
         ids = [
             end.get(f"{{{RDF}}}resource") or end.get("resource") for end in ends if end is not None
@@ -179,9 +179,9 @@ def _alignment(file: InputFile) -> LinkList:
 
 def _same_as(rdf: Rdf, file: InputFile) -> LinkList:
     said = pl.col("relation").replace_strict(_PREDICATES, default=None)
-    rows = rdf.statements.triples.select(
+    pairs = rdf.statements.triples.select(
         line=pl.lit(None, pl.UInt32), left="head", right="tail", verdict=said
-    ).drop_nulls("verdict")
-    if rows.is_empty():
+    )
+    if (rows := pairs.filter(pl.col("verdict").is_not_null()).whole()).is_empty():
         raise file.fault("it holds no owl:sameAs links.")
     return replace(_listed(rows, file, f"({rdf.form})", rdf.statements.notices), is_unordered=True)

@@ -5,31 +5,28 @@ N-Quads, and Polars cuts those lines up. Lines that are in that form already ski
 """
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import TypeAlias, TypeVar
 
 import polars as pl
-import pyoxigraph
 from pyoxigraph import RdfFormat
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.content import (
-    MAX_BYTES,
-    MAX_EXPANSION,
-    SMALL,
-    check_line_lengths,
-    decode,
-    file_ending,
-    is_cut,
-    numbered_lines,
-)
+from ea_dgl.formats.content import PREVIEW, all_bytes, file_ending
 from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.json_ld import is_json_ld, self_contained
-from ea_dgl.formats.odd_terms import revealed, tamed
-from ea_dgl.formats.statements import TRIPLE, Statements
+from ea_dgl.formats.odd_terms import OddTerms, tamed
+from ea_dgl.formats.rdf_parser import BASE, parsed
+from ea_dgl.formats.statements import TRIPLE, BatchedStatements, Statements
 from ea_dgl.formats.terms import PLAIN_IRI, XSD
+from ea_dgl.formats.text import Block, Text, numbered_lines
+
+Value = TypeVar("Value")
+_Lines: TypeAlias = tuple[pl.Series, bool]
+"""Regular lines of N-Quads, and whether they may hold odd terms."""
 
 _BY_ENDING = {
     ".nt": RdfFormat.N_TRIPLES,
@@ -44,8 +41,6 @@ _TURTLE_START = re.compile(rb"(?:\s*#.*\n)*\s*(?i:@?prefix\s+\S*:\s*<|@?base\s+<
 _LINES_START = re.compile(
     rb"(?:\s*#.*\n)*\s*(?:<\w+:[^<>\s]*>|_:\S+)[ \t]+<\w+:[^<>\s]*>[ \t]+[<\"_].*\.\s*\n"
 )
-_BASE = "http://relative.invalid/"
-"""Stands in while parsing, so that a relative IRI does not depend on where the file lies."""
 
 _IRI = f"<{PLAIN_IRI}>"
 _NODE = rf"(?:{_IRI}|_:[A-Za-z0-9_\-]+)"
@@ -75,79 +70,98 @@ def rdf_format(content: bytes, path: Path) -> RdfFormat | None:
     return RdfFormat.RDF_XML if ending in (".rdf", ".owl", ".xml") else None
 
 
-def read_rdf(content: bytes, syntax: RdfFormat, file: InputFile) -> Statements:
+def read_rdf(start: bytes, syntax: RdfFormat, file: InputFile) -> BatchedStatements:
     """All named graphs are read as one. Blank nodes keep the parser's labels."""
-    if not content.strip():
+    if not start.strip() and len(start) <= PREVIEW:
         raise file.fault("the file is empty.")
-    text, encoding = ("", "UTF-8") if syntax == RdfFormat.RDF_XML else decode(content, file)
-    with _faults_named(syntax, file.path):
-        lines, has_odd_terms = _regular_lines(content, text, syntax, file)
-    lines = lines.str.head(-2)
+    text, path = Text(start, file), file.path
+    gathered = partial(_gathered, syntax=syntax, file=file)
+    with _faults_named(syntax, path):
+        if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
+            graph = gathered(_line_by_line(block, syntax, path) for block in text.blocks())
+        elif syntax == RdfFormat.JSON_LD:
+            # A strict parser drops a statement with an odd IRI without a word.
+            batches = parsed([self_contained(text, BASE)], syntax, path, lenient=True)
+            graph = gathered((lines, True) for lines in batches)
+        else:
+            graph = _tolerant(
+                lambda odd: gathered((lines, odd) for lines in _document(text, syntax, odd))
+            )
+    if syntax == RdfFormat.RDF_XML or text.encoding.lower().startswith("utf"):
+        return graph
+    return graph.noting(f"Read {syntax.name} as {text.encoding} text, not as UTF-8.")
+
+
+def _gathered(batches: Iterable[_Lines], syntax: RdfFormat, file: InputFile) -> BatchedStatements:
+    odd_terms, parts = OddTerms(), []
+    for lines, may_be_odd in batches:
+        graph = _statements(lines, syntax, file)
+        parts.append((odd_terms.revealed(graph) if may_be_odd else graph).batched())
+    return BatchedStatements.chain(parts).noting(*odd_terms.notices())
+
+
+def _statements(lines: pl.Series, syntax: RdfFormat, file: InputFile) -> Statements:
+    lines = lines.str.strip_suffix(" .")
     if syntax.supports_datasets:
         lines = lines.str.replace(r'^(\S+ \S+ (?:[^"]\S*|".*"\S*)) [^\s"]+$', "${1}")
     terms = lines.str.splitn(" ", 3).struct.rename_fields(TRIPLE).struct.unnest()
     if terms["tail"].str.starts_with("<<").any():
         raise file.fault("it quotes triples (RDF-star), which cannot be read.")
     terms = terms.with_columns(_bare(pl.col("head", "relation")))
-    is_literal = pl.col("tail").str.starts_with('"')
-    graph = Statements(
+    is_literal = terms["tail"].str.starts_with('"')
+    return Statements(
         terms.filter(~is_literal).with_columns(_bare(pl.col("tail"))),
         _literals(terms.filter(is_literal)),
     )
-    graph = revealed(graph) if has_odd_terms else graph
-    if encoding.lower().startswith("utf"):
-        return graph
-    return graph + Statements(notices=(f"Read {syntax.name} as {encoding} text, not as UTF-8.",))
 
 
-def _regular_lines(
-    content: bytes, text: str, syntax: RdfFormat, file: InputFile
-) -> tuple[pl.Series, bool]:
-    """The lines, and whether they may hold odd terms."""
-    path, cut = file.path, is_cut(content, file)
-    if syntax == RdfFormat.RDF_XML:
-        from ea_dgl.formats.xml import plain_xml
-
-        return _tolerant(lambda odd: plain_xml(content, path, cut, odd), syntax, path)
-    if syntax == RdfFormat.JSON_LD:
-        # A strict parser drops a statement with an odd IRI without a word.
-        return _parsed(self_contained(content, text, file, _BASE), syntax, path, lenient=True), True
-    if syntax in (RdfFormat.N_TRIPLES, RdfFormat.N_QUADS):
-        return _line_by_line(text, syntax, path)
-    if cut:
-        text = text[: max(text.rfind(".\n") + 1, text.rfind("}\n") + 1)]
-    return _tolerant(_spelling(text), syntax, path, cut)
-
-
-def _spelling(text: str) -> Callable[[bool], bytes]:
-    return lambda odd: (tamed(text) if odd else text).encode()
-
-
-def _tolerant(
-    content: Callable[[bool], bytes], syntax: RdfFormat, path: Path, cut: bool = False
-) -> tuple[pl.Series, bool]:
-    """Parses strictly, or else with odd terms allowed. `content` is told which."""
+def _tolerant(read: Callable[[bool], Value]) -> Value:
+    """Reads strictly, or else from the start with odd terms allowed. `read` is told which."""
     try:
-        return _parsed(content(False), syntax, path), False
+        return read(False)
     except SyntaxError:
-        return _parsed(content(True), syntax, path, lenient=True, cut=cut), True
+        return read(True)
 
 
-def _line_by_line(text: str, syntax: RdfFormat, path: Path) -> tuple[pl.Series, bool]:
-    check_line_lengths(text, path)
-    lines = numbered_lines(text)
+def _document(text: Text, syntax: RdfFormat, odd: bool) -> Iterator[pl.Series]:
+    path = text.file.path
+    if syntax == RdfFormat.RDF_XML:
+        from ea_dgl.formats.xml import XML_GROWTH, plain_xml
+
+        content = all_bytes(text.start, text.file, XML_GROWTH)
+        return parsed([plain_xml(content, path, text.is_cut, odd)], syntax, path, lenient=odd)
+    blocks = (block.text for block in text.blocks(any_length=True))
+    if text.is_cut:
+        blocks = (own[: max(own.rfind(".\n") + 1, own.rfind("}\n") + 1)] for own in blocks)
+    return _spelled_out(blocks, syntax, path, odd, text.is_cut)
+
+
+def _spelled_out(
+    blocks: Iterable[str], syntax: RdfFormat, path: Path, odd: bool, cut: bool = False
+) -> Iterator[pl.Series]:
+    content = map(str.encode, tamed(blocks) if odd else blocks)
+    return parsed(content, syntax, path, lenient=odd, cut=cut and odd)
+
+
+def _line_by_line(block: Block, syntax: RdfFormat, path: Path) -> _Lines:
+    def regular(text: str, odd: bool) -> tuple[list[pl.Series], bool]:
+        return list(_spelled_out([text], syntax, path, odd)), odd
+
+    lines = numbered_lines(block)
     graph = f"(?: {_NODE})?" if syntax == RdfFormat.N_QUADS else ""
     is_regular = lines["text"].str.contains(_REGULAR_LINE.replace("GRAPH", graph))
-    others = lines.filter(~is_regular & (pl.col("text") != ""))
+    others = lines.filter(~is_regular & (lines["text"] != ""))
     try:
-        parsed, has_odd_terms = _tolerant(_spelling("\n".join(others["text"])), syntax, path)
+        respelled, may_be_odd = _tolerant(partial(regular, "\n".join(others["text"])))
     except SyntaxError as error:
         # The parser notices an unfinished line only at the next statement.
-        for line, statement in others.head(error.lineno or 1).tail(100).rows():
+        suspects = others.head(error.lineno or 1)
+        for line, statement in suspects.tail(100).rows():
             with _faults_named(syntax, path, line):
-                _tolerant(_spelling(statement), syntax, path)
+                _tolerant(partial(regular, statement))
+        error.lineno = suspects["line"][-1]
         raise
-    return pl.concat([lines["text"].filter(is_regular), parsed]), has_odd_terms
+    return pl.concat([lines["text"].filter(is_regular), *respelled]), may_be_odd
 
 
 @contextmanager
@@ -159,41 +173,6 @@ def _faults_named(syntax: RdfFormat, path: Path, line: int | None = None) -> Ite
         # These were rewritten before this parser saw them, so its lines are not the file's.
         line = None if syntax in (RdfFormat.RDF_XML, RdfFormat.JSON_LD) else line or error.lineno
         raise InputError(f"not valid {syntax.name} ({reason}).", path, line) from None
-
-
-class _BoundedText(bytearray):
-    """Collects the parser's output. A long prefix, used often, expands as an XML entity does."""
-
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
-
-    def write(self, chunk: bytes) -> int:
-        if len(self) > self.limit:
-            raise OverflowError
-        self.extend(chunk)
-        return len(chunk)
-
-    def flush(self) -> None: ...
-
-
-def _parsed(
-    content: bytes, syntax: RdfFormat, path: Path, lenient: bool = False, cut: bool = False
-) -> pl.Series:
-    output = _BoundedText(min(MAX_BYTES, max(SMALL, MAX_EXPANSION * len(content))))
-    try:
-        quads = pyoxigraph.parse(content, syntax, base_iri=_BASE, lenient=lenient)
-        quads = _until_a_fault(quads) if cut else quads  # type: ignore[assignment]
-        pyoxigraph.serialize(quads, output, RdfFormat.N_QUADS)  # type: ignore[arg-type]
-    except (OverflowError, MemoryError):
-        raise InputError("its terms, spelled out, are longer than the limit.", path) from None
-    return numbered_lines(output.decode().replace(f"<{_BASE}", "<"))["text"][:-1]
-
-
-def _until_a_fault(quads: Iterator[pyoxigraph.Quad]) -> Iterator[pyoxigraph.Quad]:
-    """A preview may end within a statement."""
-    yield from islice(quads, 1)
-    with suppress(SyntaxError):
-        yield from quads
 
 
 def _bare(term: pl.Expr) -> pl.Expr:

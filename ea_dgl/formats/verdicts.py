@@ -3,7 +3,7 @@
 import polars as pl
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.layouts.profile import Column
+from ea_dgl.formats.layouts.columns import Column
 from ea_dgl.formats.tables.headings import words
 from ea_dgl.formats.tables.table import LINE, Table
 from ea_dgl.formats.terms import local_name
@@ -111,12 +111,13 @@ def verdicts(table: Table, others: list[str], stated: str | None) -> tuple[pl.Se
 
 
 def _verdict_of(table: Table, heading: str) -> pl.Series | None:
-    column, asked = Column(table.rows[heading]), {*words(heading)}
-    if not len(column.values):
+    cells, asked = table.rows[heading], {*words(heading)}
+    values = cells.drop_nulls().unique()
+    if not len(values):
         return None
-    understood = meanings(column.values)
-    numbers = column.cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    is_number = numbers.count() == column.cells.count()
+    understood = meanings(values)
+    numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    is_number = numbers.count() == cells.count()
     is_question = bool(asked & (_QUESTIONS | _VAGUE_QUESTIONS | _DENIALS)) or not table.has_header
     is_fraction = is_number and understood.has_nulls() and numbers.is_between(-1, 1).all()
     if is_number and (asked & _SCORES or (is_question and is_fraction)):
@@ -125,30 +126,28 @@ def _verdict_of(table: Table, heading: str) -> pl.Series | None:
     # Such as `match_method` and `subject_label`.
     if len(asked - _QUESTIONS - _VAGUE_QUESTIONS - _DENIALS - _FILLERS) and table.has_header:
         is_question = False
-    spelled = column.values.to_frame("text").select(spelling(pl.col("text"))).to_series()
+    spelled = values.to_frame("text").select(spelling(pl.col("text"))).to_series()
     speaks_for_itself = understood.is_not_null() & ~spelled.is_in(_PLAIN_MARKS)
-    is_few = len(column.values) <= 12
-    is_known = 2 * meanings(column.cells).count() > column.cells.count()
+    is_few = len(values) <= 12
+    is_known = 2 * meanings(cells).count() > cells.count()
     if is_few and speaks_for_itself.any() and (is_known or (understood == NO).any()):
         return answers_in(table, heading)
-    if is_question and (is_known or (is_few and 3 * len(column.values) <= len(column.cells))):
-        is_constant = len(column.values) == 1 and not is_known and not asked & _QUESTIONS
+    if is_question and (is_known or (is_few and 3 * len(values) <= len(cells))):
+        is_constant = len(values) == 1 and not is_known and not asked & _QUESTIONS
         return None if is_constant else answers_in(table, heading)
-    if is_question and asked & _QUESTIONS and not is_number and not column.is_coded:
+    if is_question and asked & _QUESTIONS and not is_number and not Column.of(cells).is_coded:
         return answers_in(table, heading)
     # Such as `not a twin`, or record linkage's M and U for matched and unmatched.
-    denials = column.cells.str.contains(r"(?i)^(?:non|not)[\s_\-]")
+    denials = cells.str.contains(r"(?i)^(?:non|not)[\s_\-]")
     denials |= (
-        column.cells.is_in(["U", "N"])
-        if {*column.values} in ({"M", "U"}, {"M", "N"}, {"P", "N"})
-        else False
+        cells.is_in(["U", "N"]) if {*values} in ({"M", "U"}, {"M", "N"}, {"P", "N"}) else False
     )
-    if len(column.values) <= 4 and denials.any():
+    if len(values) <= 4 and denials.any():
         raise _unclear_column(table, heading, table.rows.filter(denials)[LINE][0])
     if not understood.has_nulls() and (understood == NO).any():
-        if not is_number and len(column.values) == 1:
+        if not is_number and len(values) == 1:
             return None
-        first = table.rows.filter(meanings(column.cells) == NO)
+        first = table.rows.filter(meanings(cells) == NO)
         raise _unclear_column(table, heading, first[LINE][0])
     return None
 

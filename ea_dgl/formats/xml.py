@@ -8,6 +8,9 @@ from ea_dgl.common.errors import InputError
 from ea_dgl.formats.odd_terms import hidden
 from ea_dgl.formats.terms import RDF
 
+XML_GROWTH = 10
+"""A parsed document takes up to this many times its size."""
+
 
 def parse_xml(content: bytes, path: Path, cut: bool = False) -> etree._Element:
     """libxml2 honours the declared encoding, and caps entity expansion, depth and text length.

@@ -10,12 +10,16 @@ from pathlib import Path
 import polars as pl
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.content import MAX_BYTES, MAX_VALUES, MIB, UNPACKING_FAULTS, check_size
+from ea_dgl.common.memory import require_memory
+from ea_dgl.formats.content import GIB, MAX_VALUES, MAX_WHOLE, UNPACKING_FAULTS, check_size
+from ea_dgl.formats.streams.batches import WORK
 from ea_dgl.formats.tables.table import ForeignKey, some
 
 ENDING = ".ea-dgl-tables"
 FORMAT_VERSION = 1
 MAX_TABLES = 1000
+_CELL = 32
+"""The bytes that a value takes at least, as it is fetched and then as text."""
 _INDEX = "index.json"
 
 
@@ -100,10 +104,12 @@ class Budget:
     def count(self, values: int) -> None:
         self.values += values
         self._check(self.values > MAX_VALUES, f"{MAX_VALUES:,} values")
+        require_memory(_CELL * self.values)
 
     def spend(self, rows: pl.DataFrame) -> pl.DataFrame:
         self.size += int(rows.estimated_size())
-        self._check(self.size > MAX_BYTES, f"{MAX_BYTES // MIB:,} MiB of data")
+        self._check(self.size > MAX_WHOLE, f"{MAX_WHOLE // GIB} GiB of data")
+        require_memory(WORK * self.size)
         return rows
 
     def _check(self, is_past: bool, limit: str) -> None:

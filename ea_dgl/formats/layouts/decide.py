@@ -8,8 +8,9 @@ from itertools import permutations
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.formats.input_files import BY_ROW
+from ea_dgl.formats.layouts.columns import FEW_ROWS
 from ea_dgl.formats.layouts.keys import found_key
-from ea_dgl.formats.layouts.profile import FEW_ROWS, Profile
+from ea_dgl.formats.layouts.profile import Profile
 from ea_dgl.formats.tables import headings as words
 from ea_dgl.formats.tables.header import header_evidence
 from ea_dgl.formats.tables.headings import among
@@ -79,7 +80,7 @@ def _marked_ends(profile: Profile) -> Edges | None:
             differing[0][0] in heads.split() and differing[0][1] in tails.split()
             for heads, tails in _ENDS[:5]
         )
-        and not (profile[head].cells.has_nulls() or profile[tail].cells.has_nulls())
+        and not (profile[head].has_nulls or profile[tail].has_nulls)
     ]
     pairs.sort(key=lambda pair: (not words.names_an_id(pair[0]), -len(profile[pair[0]].values)))
     return _between(profile, *pairs[0]) if pairs else None
@@ -143,7 +144,7 @@ def _relations(profile: Profile, others: list[str]) -> list[str]:
         name
         for name in possible
         if not profile[name].is_numeric
-        and not profile[name].cells.has_nulls()
+        and not profile[name].has_nulls
         and not words.names_an_id(name)
     ]
 
@@ -231,8 +232,8 @@ def _three_columns(profile: Profile, of_attributes: bool) -> Edges | None:
             raise _ambiguous(profile, Edges(head, relation, tail))
         return None
     heads = len(profile[head].values)
-    if heads < 2 * len(profile[relation].values) and heads == profile.table.rows.n_unique(
-        [head, relation]
+    if heads < 2 * len(profile[relation].values) and heads == profile.distinct_pairs(
+        head, relation
     ):
         # Each id comes with its own name, as in the result of a join.
         return None
@@ -256,14 +257,15 @@ def _without_header(profile: Profile, of_attributes: bool) -> Edges | None:
         edges = _by_data(profile, of_attributes)
     if edges or table.file.options.header is not None:
         return edges
-    rows = table.rows.select(profile.headings)
+    first = next(iter(table.batches))
+    rows = first.select(profile.headings)
     if len(headings) == 1 or header_evidence(rows.row(0), rows[1:]) > -1:
         advice = f" If a row has several cells, give {table.file.option('separator=MARK')}."
         raise table.fault(
             "this row could be a header or a record. Say which: "
             f"{table.file.option('header=true')} or {table.file.option('header=false')}."
             + (advice if len(headings) == 1 else ""),
-            table.rows[LINE][0],
+            first[LINE][0],
         )
     return None
 

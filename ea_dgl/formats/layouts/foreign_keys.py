@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+import polars as pl
+
 from ea_dgl.common.errors import unknown_name
+from ea_dgl.formats.layouts.columns import FEW_ROWS
 from ea_dgl.formats.layouts.keys import Key
-from ea_dgl.formats.layouts.profile import FEW_ROWS, Profile
+from ea_dgl.formats.layouts.profile import Profile
 from ea_dgl.formats.tables.headings import IDS, among, names_a_key, names_an_id, words
 from ea_dgl.formats.tables.table import ForeignKey
 
@@ -75,7 +78,7 @@ def _target(name: str, heading: str, tables: Mapping[str, Keyed]) -> str | None:
         for other, ids in keys.items()
         if (ids.shape == column.shape or len(column.sample) < FEW_ROWS)
         and column.share_in(ids.values) >= 0.9
-        and not (other == name and column.cells.equals(ids.cells))
+        and not (other == name and _are_equal(own.profile, heading, ids.name))
     ]
     if column.is_numeric:
         # Any small number is also some row's id, so numbers alone can only raise the question.
@@ -89,6 +92,12 @@ def _target(name: str, heading: str, tables: Mapping[str, Keyed]) -> str | None:
             "With nothing after the =, it has none."
         )
     return holding[0] if holding else None
+
+
+def _are_equal(profile: Profile, one: str, other: str) -> bool:
+    if profile[one].holds_lists or profile[other].holds_lists:
+        return False
+    return not profile.table.batches.any(pl.col(one).ne_missing(pl.col(other)))
 
 
 def _extends_another(name: str, tables: Mapping[str, Keyed]) -> bool:

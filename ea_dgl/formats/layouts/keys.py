@@ -1,9 +1,8 @@
 """Which column holds the records' ids."""
 
-import polars as pl
-
 from ea_dgl.formats.input_files import BY_ROW
 from ea_dgl.formats.layouts.profile import Profile
+from ea_dgl.formats.streams.distinct import Distinct
 from ea_dgl.formats.tables.headings import IDS, OWNERS, among, names_a_key, names_an_id
 
 Key = tuple[str, ...]
@@ -20,9 +19,9 @@ def stated_key(profile: Profile) -> Key | None:
     return tuple(map(table.column, names))
 
 
-def found_key(profile: Profile, known: pl.Series | None = None) -> Key:
+def found_key(profile: Profile, known: Distinct | None = None) -> Key:
     """`known` are the entities of the graph's other files, which these records may describe."""
-    headings = [name for name in profile.headings if len(profile[name].values)]
+    headings = [name for name in profile.headings if len(profile[name].sample)]
     if not headings:
         return ()
     plain = among(headings, IDS)
@@ -66,7 +65,7 @@ def _has_several_rows_each(profile: Profile, name: str) -> bool:
     return len(others) == 1 or any(
         profile[other].shape == "words"
         and 2 * len(profile[other].values) > len(column.values)
-        and profile.table.rows.n_unique([name, other]) <= 1.05 * len(column.values)
+        and profile.distinct_pairs(name, other) <= 1.05 * len(column.values)
         for other in others
     )
 

@@ -3,7 +3,8 @@
 import polars as pl
 
 from ea_dgl.formats.layouts.decide import Edges
-from ea_dgl.formats.statements import Statements
+from ea_dgl.formats.streams.batches import Batches
+from ea_dgl.formats.streams.distinct import Distinct
 from ea_dgl.formats.tables.headings import among, plain
 from ea_dgl.formats.tables.table import Table
 from ea_dgl.formats.terms import XSD
@@ -23,14 +24,19 @@ def is_kgtk(table: Table, edges: Edges) -> bool:
     return list(map(plain, edges.columns)) == ["node1", "label", "node2"] and table.has_header
 
 
-def from_kgtk(rows: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, Statements]:
+def from_kgtk(rows: Batches, table: Table) -> tuple[Batches, tuple[str, ...]]:
     """The rows with their values spelled as in RDF, and a notice of those that are left out."""
     notices: tuple[str, ...] = ()
     for ids in among(table.plain_headings, "id")[:1]:
-        qualifies = rows["head"].is_in(table.rows[ids].implode())
-        if qualifies.any() and not qualifies.all():
-            notices = (f"Left out edges that qualify other edges ({qualifies.sum():,}).",)
+        qualifies = Distinct(table.batches.column(ids)).holds(pl.col("head"))
+        if 0 < (count := rows.count(qualifies)) < rows.height:
+            notices = (f"Left out edges that qualify other edges ({count:,}).",)
             rows = rows.filter(~qualifies)
+    # Kept, as they are read several times.
+    return Batches.of(rows.map(_as_rdf)), notices
+
+
+def _as_rdf(rows: pl.LazyFrame) -> pl.LazyFrame:
     tail = pl.col("tail")
     # A bar between two texts separates the items of a list.
     items = tail.str.replace_all(r"('@[A-Za-z0-9\-]+)\|'", "${1}\0'").str.split("\0")
@@ -38,4 +44,4 @@ def from_kgtk(rows: pl.DataFrame, table: Table) -> tuple[pl.DataFrame, Statement
     for spelling, as_rdf in _RESPELLED.items():
         rows = rows.with_columns(tail.str.replace(spelling, as_rdf))
     unescaped = tail.str.replace_many({"\\'": "'", '\\"': '"', "\\|": "|", "\\\\": "\\"})
-    return rows.with_columns(unescaped), Statements(notices=notices)
+    return rows.with_columns(unescaped)

@@ -16,12 +16,13 @@ from ea_dgl.formats.layouts.profile import Profile
 from ea_dgl.formats.layouts.records import read_records
 from ea_dgl.formats.layouts.relational import read_relational
 from ea_dgl.formats.settings import IngestSettings
-from ea_dgl.formats.statements import Statements
+from ea_dgl.formats.statements import BatchedStatements
+from ea_dgl.formats.streams.distinct import Distinct
 from ea_dgl.formats.tables.headings import IDS, among, names_an_id
 from ea_dgl.formats.tables.table import Table
 from ea_dgl.formats.terms import unbracketed
 
-Reading = tuple[Table, Statements, str]
+Reading = tuple[Table, BatchedStatements, str]
 """A table, what it says, and how it was read."""
 
 
@@ -32,7 +33,7 @@ class Context:
     of_attributes: bool = False
     """The tables were given as attributes."""
     has_attribute_files: bool = False
-    others: Statements | None = None
+    others: BatchedStatements | None = None
     """What the graph's other files say."""
 
 
@@ -53,23 +54,26 @@ def _without_sparql_marks(table: Table) -> Table:
     """SPARQL's TSV results have headings such as `?item`, and IRIs in angle brackets."""
     if not all(heading.startswith("?") for heading in table.headings):
         return table
-    rows = table.rows.with_columns(unbracketed(pl.col(name)) for name in table.plain_headings)
-    return replace(table, rows=rows.rename({name: name[1:] or name for name in table.headings}))
+    bare = [unbracketed(pl.col(name)).alias(name) for name in table.plain_headings]
+    names = {name: name[1:] or name for name in table.headings}
+    return table.changed(lambda rows: rows.with_columns(bare).rename(names))
 
 
 def _with_whole_keys(table: Table) -> Table:
     """pandas writes the key 17 as 17.0 once its column has an empty cell."""
     keys = [name for name in table.plain_headings if names_an_id(name) or name.startswith("_")]
-    floats = [name for name in keys if table.rows[name].str.contains(r"^[0-9]+\.0$").all()]
-    return replace(table, rows=table.rows.with_columns(pl.col(floats).str.strip_suffix(".0")))
+    rows = table.batches
+    floats = [name for name in keys if not rows.any(~pl.col(name).str.contains(r"^[0-9]+\.0$"))]
+    whole = (pl.col(name).str.strip_suffix(".0") for name in floats)
+    return replace(table, batches=rows.with_columns(*whole))
 
 
 def _one_by_one(profiles: list[Profile], context: Context) -> Iterator[Reading]:
     """All ids are the graph's own, whichever table they stand in."""
-    graph, records = context.others or Statements(), []
+    graph, records = context.others or BatchedStatements(), []
     for profile in profiles:
         if not profile.height:
-            yield profile.table, Statements(), "no rows"
+            yield profile.table, BatchedStatements(), "no rows"
         elif edges := edge_columns(profile, context.of_attributes):
             by_shape = not context.has_attribute_files
             part, how = read_edges(
@@ -81,9 +85,9 @@ def _one_by_one(profiles: list[Profile], context: Context) -> Iterator[Reading]:
             records.append(profile)
     if not records:
         return
-    known = pl.concat([graph.triples["head"], graph.triples["tail"], graph.attributes["entity"]])
+    known = Distinct(graph.mentions().column("id"))
     for profile in records:
-        key = _key(profile, known.unique())
+        key = _key(profile, known)
         if not key and stated_key(profile) is None and (len(known) or len(records) > 1):
             raise profile.table.fault(
                 "no column holds the ids that the graph's other files use. "
@@ -95,7 +99,7 @@ def _one_by_one(profiles: list[Profile], context: Context) -> Iterator[Reading]:
         yield profile.table, *read_records(profile, key, references)
 
 
-def _key(profile: Profile, known: pl.Series | None = None) -> Key:
+def _key(profile: Profile, known: Distinct | None = None) -> Key:
     stated = stated_key(profile)
     return found_key(profile, known) if stated is None else stated
 

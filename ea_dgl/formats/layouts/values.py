@@ -3,20 +3,23 @@
 import polars as pl
 
 from ea_dgl.formats.rdf import tags
+from ea_dgl.formats.streams.batches import Batches, copied
+from ea_dgl.formats.streams.distinct import Distinct
 from ea_dgl.formats.tables.shapes import WHOLE_NUMBER, shape
 from ea_dgl.formats.terms import IRI, called
 
 _TAGGED = r'(?s)^"(.*)"(@[A-Za-z]+(?:-[A-Za-z0-9]+)*|\^\^\S+)$'
+_SAMPLE = 2_000_000
 
 
-def with_tags(attributes: pl.DataFrame) -> pl.DataFrame:
+def with_tags(attributes: pl.LazyFrame) -> pl.LazyFrame:
     """`"Paris"@fr` becomes the value `Paris` in the language `fr`."""
     value = pl.col("value")
     parts = pl.when(value.str.starts_with('"')).then(value).str.extract_groups(_TAGGED).struct
     table = attributes.with_columns(
         pl.lit(None, pl.String).alias(name)
         for name in ("language", "datatype")
-        if name not in attributes.columns
+        if name not in attributes.collect_schema()
     )
     found = {"value": parts.field("1"), **tags(parts.field("2"))}
     return table.with_columns(
@@ -28,13 +31,14 @@ def is_tagged(tail: pl.Expr) -> pl.Expr:
     return tail.str.starts_with('"') & tail.str.contains(_TAGGED)
 
 
-def value_relations(triples: pl.DataFrame, names: tuple[str, ...], by_shape: bool) -> list[str]:
+def value_relations(every: Batches, names: tuple[str, ...], by_shape: bool) -> list[str]:
     """The relations whose tails are values: hardly any is a head, and they look unlike ids."""
     head, tail, relation = pl.col("head"), pl.col("tail"), pl.col("relation")
-    if _ids_all_alike(triples):
+    if _ids_all_alike(every):
         return []
+    triples = _sample(every)
     heads = triples["head"].unique()
-    tails = triples.select("relation", "tail", described=tail.is_in(heads.implode()))
+    tails = triples.select("relation", "tail", described=Distinct(every.column("head")).holds(tail))
     shares = tails.group_by("relation").agg(pl.col("described").mean())
     naming = called(shares["relation"], names).implode()
     # Where ids are words, `Paris, label, Paris` does not make the label an entity.
@@ -59,10 +63,21 @@ def value_relations(triples: pl.DataFrame, names: tuple[str, ...], by_shape: boo
     return sorted(verdicts.filter(is_name | (pl.col("unlike_ids") & by_shape))["relation"])
 
 
-def _ids_all_alike(triples: pl.DataFrame) -> bool:
+def _sample(triples: Batches) -> pl.DataFrame:
+    """With rows of every relation, however rare it is."""
+    if triples.height <= _SAMPLE:
+        return triples.whole()
+    each = _SAMPLE // len(triples.parts) // len(triples.distinct("relation")) + 1
+    place = pl.int_range(pl.len()).shuffle(seed=0).over("relation")
+    return pl.concat(copied(rows.filter(place < each)) for rows in triples)
+
+
+def _ids_all_alike(triples: Batches) -> bool:
     """The usual case, and far quicker to see. The first rows rule most patterns out."""
-    parts = [rows[end] for rows in (triples[:99], triples) for end in ("head", "tail")]
-    return any(
-        all(ids.str.contains(rule).all() for ids in parts)
-        for rule in (IRI, WHOLE_NUMBER, r"^[A-Za-z][A-Za-z_\-]*[0-9][0-9A-Za-z_\-]*$")
-    )
+    rules = [IRI, WHOLE_NUMBER, r"^[A-Za-z][A-Za-z_\-]*[0-9][0-9A-Za-z_\-]*$"]
+    for rows in triples.select("head", "tail"):
+        for ids in (*rows[:99], *rows):
+            rules = [rule for rule in rules if ids.str.contains(rule).all()]
+        if not rules:
+            return False
+    return True

@@ -2,19 +2,24 @@
 
 Polars' CSV reader names no line in its errors, cannot tell a short row from an empty cell, and
 takes the quote in `"Heroes" (album)` for syntax. Here a quote is syntax only around a whole cell.
+That reader is quick, so it gets the blocks in which none of this can matter.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import polars as pl
 
-from ea_dgl.formats.content import check_line_lengths, numbered_lines
 from ea_dgl.formats.input_files import SEPARATOR_NAMES, InputFile
+from ea_dgl.formats.text import MAX_LINE, Block, numbered_lines
 
 _SEPARATORS = "\t;,|"
 """In a tie the earlier wins: commas are likelier than semicolons inside a value."""
 _SAMPLE = 2**15
+_WIDEST = 200
+"""For more cells, the pattern of a regular row grows too large."""
 _QUOTES = {None: '"', "double": '"', "single": "'", "none": ""}
 
 
@@ -50,9 +55,11 @@ class Dialect:
         return rf"(?:{padding}(?:{self.quoted}){padding}|[^{self.between}\n]*)"
 
 
-def delimited_rows(text: str, width: int, file: InputFile) -> tuple[pl.DataFrame, Dialect]:
-    """`line` and `cells`. A separator that gives `width` cells or more is preferred."""
-    check_line_lengths(text, file.path)
+def delimited_rows(
+    blocks: Iterator[Block], width: int, file: InputFile
+) -> tuple[Iterator[pl.DataFrame], Dialect]:
+    """Batches of `line` and `cells`. A separator that gives `width` cells or more is preferred."""
+    text = next(blocks).text
     hint = re.match(r'"?sep=(.)"?[,;\t]*\n', text)
     if hint:
         text = "\n" + text[hint.end() :]
@@ -67,10 +74,28 @@ def delimited_rows(text: str, width: int, file: InputFile) -> tuple[pl.DataFrame
     if not fits[dialect][0] and sample.count("\n") > 5:
         # One column, then: its values hold the separator that seemed to fit.
         dialect = min(reversed(fits), key=lambda own: (fits[own][-1], own.separator != ","))
-    rows = _split(text, dialect)
-    if "text" in rows.columns and not file.options.quote:
-        _check_stray_quotes(rows, dialect, file)
-    return rows.select("line", "cells"), dialect
+    return _grids(chain([Block(1, text)], blocks), dialect, file), dialect
+
+
+def _grids(blocks: Iterator[Block], dialect: Dialect, file: InputFile) -> Iterator[pl.DataFrame]:
+    block: Block | None = next(blocks)
+    while block:
+        following = next(blocks, None)
+        rows = _without_line_breaks(block, dialect)
+        if rows is None:
+            records = _records(block.text + f"{dialect.quote}\n" * bool(following), dialect)
+            if following:
+                # The quote that was added ends a cell that is still open, or else is a record.
+                if len(rest := records["text"][-1][:-1]) > MAX_LINE:
+                    records, rest = _records(block.text, dialect), ""
+                else:
+                    records = records[:-1]
+                following = Block(following.line - rest.count("\n"), rest + following.text)
+            rows = _cells(records.with_columns(pl.col("line") + block.line - 1), dialect)
+            if not file.options.quote:
+                _check_stray_quotes(rows, dialect, file)
+        yield rows.select("line", "cells")
+        block = following
 
 
 def _quoting(sample: str, separator: str, file: InputFile) -> Dialect:
@@ -118,11 +143,40 @@ def _fit(sample: str, dialect: Dialect, width: int) -> tuple[bool, float, bool, 
 
 
 def _split(text: str, dialect: Dialect) -> pl.DataFrame:
-    plain = pl.col("text").str.split(dialect.separator)
+    if dialect.quote and dialect.quote in text:
+        return _cells(_records(text, dialect), dialect)
+    return _unquoted(numbered_lines(Block(1, text)), dialect)
+
+
+def _unquoted(lines: pl.DataFrame, dialect: Dialect) -> pl.DataFrame:
+    return lines.with_columns(cells=pl.col("text").str.split(dialect.separator))
+
+
+def _without_line_breaks(block: Block, dialect: Dialect) -> pl.DataFrame | None:
+    """The rows of a block with no quotes, or with regular rows of one width. Else None."""
+    lines, mark, separator = numbered_lines(block), dialect.quote, dialect.separator
+    if not mark or mark not in block.text:
+        return _unquoted(lines, dialect)
+    width = len(_raw_cells(lines["text"][-1:], dialect)[0])
+    if dialect.backslash or not (1 < width <= _WIDEST and separator in _SEPARATORS):
+        return None
+    cell = f"(?:{mark}(?:[^{mark}]|{mark}{mark})*{mark}|[^{mark}{dialect.between}]*)"
+    row = pl.col("text").str.contains(f"^{cell}(?:{dialect.between}{cell}){{{width - 1}}}$")
+    if not lines.select(row.all()).item():
+        return None
+    header = separator.join(map(str, range(width)))
+    cells = pl.read_csv(
+        f"{header}\n{block.text}".encode(),
+        separator=separator,
+        quote_char=mark,
+        infer_schema=False,
+        empty_string_is_null=False,
+    )
+    return cells.select(lines["line"], cells=pl.concat_arr(pl.all()).arr.to_list())
+
+
+def _cells(records: pl.DataFrame, dialect: Dialect) -> pl.DataFrame:
     mark = dialect.quote
-    if not mark or mark not in text:
-        return numbered_lines(text).select("line", cells=plain)
-    records = _records(text, dialect)
     has_quote = pl.col("text").str.contains(mark, literal=True)
     content = pl.element().str.head(-1).str.strip_chars()
     escapes = {2 * mark: mark} | ({f"\\{mark}": mark, "\\\\": "\\"} if dialect.backslash else {})
@@ -131,7 +185,7 @@ def _split(text: str, dialect: Dialect) -> pl.DataFrame:
     cells = pl.when(is_quoted).then(unquoted).otherwise(content)
     quoted = records.filter(has_quote)
     parts = [
-        records.filter(~has_quote).with_columns(cells=plain),
+        _unquoted(records.filter(~has_quote), dialect),
         quoted.with_columns(cells=_raw_cells(quoted["text"], dialect).list.eval(cells)),
     ]
     return pl.concat(parts).sort("line")

@@ -2,45 +2,100 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 import polars as pl
 
 from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.streams.batches import Batches
 from ea_dgl.formats.tables.header import SAMPLE, SURE, header_evidence
 from ea_dgl.formats.tables.shapes import pattern
 from ea_dgl.formats.tables.table import LINE, Table, counted, distinct_headings, some
 
 _TOP = 20
 """A header must stand among this many filled rows."""
+_SHOWN = 11
+"""Enough lines for a notice."""
 _TOTAL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt):?[^a-z]*[0-9][^a-z]*")
 _CELLS = pl.col("cells")
 _COUNT = _CELLS.list.len()
 
 
+@dataclass(frozen=True)
+class _Shape:
+    """What the first rows show."""
+
+    header: list[str]
+    top: list[list[str]]
+    file: InputFile
+    form: str
+    of_links: bool
+
+    @property
+    def width(self) -> int:
+        return len(self.header) or Counter(map(len, self.top)).most_common(1)[0][0]
+
+
 @dataclass
 class _Account:
-    """What was skipped: harmless things are counted, and the others are noticed."""
+    """What was skipped or odd, over all batches."""
 
-    form: list[str]
     notices: list[str] = field(default_factory=list)
+    comments: int = 0
+    comments_like_rows: list[int] = field(default_factory=list)
+    short_rows: int = 0
+    short_lines: list[int] = field(default_factory=list)
+    filled: set[int] = field(default_factory=set)
+    """The columns that hold a value."""
+    ends_in_dots: bool = True
+
+    def all_notices(self) -> Iterator[str]:
+        if self.comments_like_rows:
+            yield f"Skipped as comments: line {some(self.comments_like_rows)}."
+        yield from self.notices
+        if self.short_rows:
+            yield (
+                "Rows with fewer cells than the header were read from the left "
+                f"({self.short_rows:,}): line {some(self.short_lines)}."
+            )
 
 
-def table_of(grid: pl.DataFrame, file: InputFile, form: str, of_links: bool = False) -> Table:
-    """`grid` has `line` and `cells`. In a table `of_links`, one cell can be a whole row."""
-    account = _Account([form])
-    grid = _without_comments(_without_empty_rows(grid), account)
+def table_of(
+    grids: Iterable[pl.DataFrame], file: InputFile, form: str, of_links: bool = False
+) -> Table:
+    """Each grid has `line` and `cells`. In a table `of_links`, one cell can be a whole row."""
+    account = _Account()
+    batches = _ample(_without_comments(_without_empty_rows(grid), account) for grid in grids)
+    grid, is_last = next(batches)
     if grid.is_empty():
-        return Table(pl.DataFrame(schema={LINE: pl.UInt32}), file, form, has_header=False)
+        return Table(Batches.of(pl.DataFrame(schema={LINE: pl.UInt32})), file, form, False)
     top = [[cell.strip() for cell in cells] for cells in grid["cells"].head(200).to_list()]
     start, has_header = _start(grid, top, file, of_links)
     for line, cells in zip(grid["line"][:start], top, strict=False):
         account.notices.append(f"Skipped line {line}, {_quoted(cells)}, as a title.")
-    header = top[start] if has_header else []
-    body = _without_footer(grid[start + has_header :], top[start], account, of_links)
-    rows = _columns(body, header, top[start:], file, account, of_links)
-    account.form.append("a header" if has_header else "no header")
-    return Table(rows, file, ", ".join(account.form), has_header, tuple(account.notices))
+    shape = _Shape(top[start] if has_header else [], top[start:], file, form, of_links)
+    bodies = (
+        _without_footer(body, top[start], account, of_links) if ends else body
+        for body, ends in chain([(grid[start + has_header :], is_last)], batches)
+    )
+    rows = _named(Batches.of(_columns(body, shape, account) for body in bodies), shape, account)
+    form += f", {counted(account.comments, 'comment')} skipped" * bool(account.comments)
+    form += ", a header" if has_header else ", no header"
+    return Table(rows, file, form, has_header, tuple(account.all_notices()))
+
+
+def _ample(grids: Iterator[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, bool]]:
+    """Each with enough rows to find a header or a footer, and whether it is the last."""
+    held = next(grids)
+    for grid in grids:
+        if min(len(held), len(grid)) < _TOP + SAMPLE:
+            held = pl.concat([held, grid])
+        else:
+            yield held, False
+            held = grid
+    yield held, True
 
 
 def _quoted(cells: list[str]) -> str:
@@ -57,9 +112,7 @@ def _without(grid: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
 
 def _without_empty_rows(grid: pl.DataFrame) -> pl.DataFrame:
     doubtful = grid.filter(_CELLS.list.first().str.strip_chars() == "")
-    empty = doubtful.filter(_CELLS.list.join("").str.strip_chars() == "")
-    # The line feed that ends a file leaves one, and slicing copies nothing.
-    return grid[:-1] if empty["line"].equals(grid["line"][-1:]) else _without(grid, empty)
+    return _without(grid, doubtful.filter(_CELLS.list.join("").str.strip_chars() == ""))
 
 
 def _without_comments(grid: pl.DataFrame, account: _Account) -> pl.DataFrame:
@@ -84,10 +137,8 @@ def _without_comments(grid: pl.DataFrame, account: _Account) -> pl.DataFrame:
     has_mark = first.str.contains(r"^#+ \S")
     doubtful = marked.filter(~is_lone, has_mark, (width != _COUNT) | is_prose | is_switched_off)
     comments = pl.concat([marked.filter(is_lone), doubtful])
-    if len(comments):
-        account.form.append(f"{counted(len(comments), 'comment')} skipped")
-    if len(like_rows := doubtful.filter(~is_prose)):
-        account.notices.append(f"Skipped as comments: line {some(like_rows['line'])}.")
+    account.comments += len(comments)
+    account.comments_like_rows += doubtful.filter(~is_prose)["line"].head(_SHOWN).to_list()
     return _without(grid, comments)
 
 
@@ -169,22 +220,17 @@ def _spread(grid: pl.DataFrame, width: int) -> pl.DataFrame:
     return grid.select(**cells).select(pl.when(pl.all() != "").then(pl.all()))
 
 
-def _columns(
-    body: pl.DataFrame,
-    header: list[str],
-    top: list[list[str]],
-    file: InputFile,
-    account: _Account,
-    of_links: bool,
-) -> pl.DataFrame:
+def _columns(body: pl.DataFrame, shape: _Shape, account: _Account) -> pl.DataFrame:
     """Refuses a row with too many cells, and one with too few unless a header shows which."""
-    width = len(header) or Counter(map(len, top)).most_common(1)[0][0]
+    header, top, width, file = shape.header, shape.top, shape.width, shape.file
     odd = body.filter(width != _COUNT)
     # A closing dot is N-Triples' habit.
     is_long = ~_CELLS.list.slice(width).list.join("").str.contains(r"^\s*\.?\s*$")
     least = min(width, 2) if header else max(_last_filled(cells) for cells in top[:_TOP])
     # Editors trim the empty cells after an id.
-    is_bare_id = _CELLS.list.first().str.contains(r"^[^\s,;|]+$") & (bool(header) and not of_links)
+    is_bare_id = _CELLS.list.first().str.contains(r"^[^\s,;|]+$") & (
+        bool(header) and not shape.of_links
+    )
     if len(wrong := odd.filter(is_long | ((min(least, width) > _COUNT) & ~is_bare_id))):
         line, cells = wrong.row(0)
         expected = f" ({some(filter(None, header))})" if header else ""
@@ -195,29 +241,28 @@ def _columns(
         )
         raise file.fault(
             f"expected {counted(width, 'column')}{expected}, but found {len(cells)}. {advice}, "
-            f"or give {file.option('separator=MARK')} if this is not {account.form[0]}.",
+            f"or give {file.option('separator=MARK')} if this is not {shape.form}.",
             line,
         )
-    if header and len(short := odd.filter(_last_filled(header) > _COUNT)):
-        account.notices.append(
-            f"Rows with fewer cells than the header were read from the left ({len(short):,}): "
-            f"line {some(short['line'])}."
-        )
+    short = odd.filter(_last_filled(header) > _COUNT)
+    account.short_rows += len(short)
+    account.short_lines += short["line"].head(_SHOWN).to_list()
     cells = _spread(body, width)
-    named = [*header, *[""] * width]
-    kept = [
-        at
-        for at, part in enumerate(cells)
-        if named[at] or (part.count() and not (at == width - 1 and part.eq_missing(".").all()))
-    ]
-    rows = cells[:, kept] if kept else cells
-    if header:
-        # Joined files repeat their header.
-        same = (pl.nth(place).eq_missing(named[at] or None) for place, at in enumerate(kept))
-        is_header = rows.select(pl.all_horizontal(same)).to_series()
-        rows, body = rows.filter(~is_header), body.filter(~is_header)
-    rows.columns = distinct_headings([re.sub(r"^#+ ?(?=\w)", "", named[at]) for at in kept])
-    return rows.with_columns(body["line"].alias(LINE))
+    account.filled.update(at for at, part in enumerate(cells) if part.count())
+    account.ends_in_dots &= bool(cells[:, -1].eq_missing(".").all())
+    rows = cells.with_columns(body["line"].alias(LINE))
+    # Joined files repeat their header.
+    same = [pl.nth(at).eq_missing(name or None) for at, name in enumerate(header)]
+    return rows.remove(*same) if header else rows
+
+
+def _named(rows: Batches, shape: _Shape, account: _Account) -> Batches:
+    """Without the columns that have neither a heading nor a value."""
+    named = shape.header or [""] * shape.width
+    filled = account.filled - ({shape.width - 1} if account.ends_in_dots else set())
+    kept = [at for at, name in enumerate(named) if name or at in filled] or range(shape.width)
+    headings = distinct_headings([re.sub(r"^#+ ?(?=\w)", "", named[at]) for at in kept])
+    return rows.select(*map(pl.Expr.alias, map(pl.nth, kept), headings), LINE)
 
 
 def _last_filled(cells: list[str]) -> int:

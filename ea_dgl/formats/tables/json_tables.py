@@ -8,14 +8,18 @@ from typing import Any
 
 import polars as pl
 
-from ea_dgl.formats.content import MAX_VALUES, MIB, file_ending, is_cut, line_at
+from ea_dgl.common.memory import require_memory
+from ea_dgl.formats.content import MAX_VALUES, PREVIEW, file_ending
 from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.tables.grid import table_of
-from ea_dgl.formats.tables.table import LINE, Table
+from ea_dgl.formats.tables.table import LINE, Table, stacked
 from ea_dgl.formats.tables.typed import typed_table
+from ea_dgl.formats.text import Block, Text, line_at
 
-MAX_JSON = 512 * MIB
 MAX_KEYS = 10_000
+_GROWTH = 12
+"""As Python's objects, a document takes about this many times its size."""
+_EMPTY_CELL = 48
 _ENDINGS = (".json", ".jsonl", ".ndjson", ".jsonld", ".srj")
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 _SPACE = re.compile(r"[\s\x1e]*")
@@ -29,18 +33,37 @@ def is_json(content: bytes, file: InputFile) -> bool:
     return file_ending(file.path) in _ENDINGS or _START.match(content[:4096]) is not None
 
 
-def check_json_size(content: bytes, file: InputFile) -> None:
-    if len(content) > MAX_JSON:
-        raise file.fault(f"larger than the limit of {MAX_JSON // MIB} MiB for JSON. Split it.")
+def read_json(text: Text, of_links: bool) -> list[Table]:
+    file = text.file
+    if file.preview or len(text.start) <= PREVIEW or not _has_an_object_a_line(text.start):
+        return _tables(whole_json(text), file, of_links)
+    parts, keys = [], set()
+    for block in text.blocks(any_length=True):
+        parts += _tables(_documents(block, file), file, of_links, are_lines=True)
+        keys.update(parts[-1].headings)
+        _check_keys(len(keys), parts[-1].batches.height, file)
+    return [replace(parts[0], batches=stacked([part.batches for part in parts]))]
 
 
-def parse_json(text: str, content: bytes, file: InputFile, typed: bool = False) -> Documents:
+def _has_an_object_a_line(start: bytes) -> bool:
+    lines = start.strip().split(b"\n", 2)[:-1]
+    try:
+        return len(lines) == 2 and all(isinstance(json.loads(line), dict) for line in lines)
+    except (ValueError, RecursionError):
+        return False
+
+
+def whole_json(text: Text, typed: bool = False) -> Documents:
+    whole = text.whole(_GROWTH)
+    return _documents(Block(1, _closed(whole) if text.is_cut else whole), text.file, typed)
+
+
+def _documents(block: Block, file: InputFile, typed: bool = False) -> Documents:
     """Unless `typed`, numbers become text with all their digits."""
     spelled: dict[str, Any] = {} if typed else {"parse_int": str, "parse_float": _decimal}
     decoder = json.JSONDecoder(parse_constant=lambda _: None, strict=False, **spelled)
-    if is_cut(content, file):
-        text = _closed(text)
-    documents, line, start, end = [], 1, 0, 0
+    line, text = block
+    documents, start, end = [], 0, 0
     try:
         while (at := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
             line += text.count("\n", start, at)
@@ -48,9 +71,11 @@ def parse_json(text: str, content: bytes, file: InputFile, typed: bool = False) 
             documents.append((line, value))
             start = at
     except json.JSONDecodeError as error:
-        raise file.fault(f"not valid JSON ({error.msg}).", error.lineno) from None
+        raise file.fault(f"not valid JSON ({error.msg}).", block.line - 1 + error.lineno) from None
     except RecursionError:
-        raise file.fault("nested deeper than the limit.", line_at(text, end)) from None
+        raise file.fault(
+            "nested deeper than the limit.", block.line - 1 + line_at(text, end)
+        ) from None
     return documents
 
 
@@ -74,9 +99,11 @@ def _closed(text: str) -> str:
     return text[: late[0][0]] + late[0][1] if late else text
 
 
-def json_tables(documents: Documents, file: InputFile, of_links: bool) -> list[Table]:
+def _tables(
+    documents: Documents, file: InputFile, of_links: bool, are_lines: bool = False
+) -> list[Table]:
     try:
-        if len(documents) != 1:
+        if are_lines or len(documents) != 1:
             lines, items = zip(*documents, strict=True) if documents else ((), ())
             return [_table(items, file, "JSON Lines", of_links, lines)]
         return _from_document(documents[0][1], file, of_links)
@@ -160,7 +187,7 @@ def _table(
     if items and all(isinstance(item, list) for item in items):
         cells = [["" if cell is None else _text(cell) for cell in item] or [""] for item in items]
         grid = pl.DataFrame({"line": numbers, "cells": cells})
-        return table_of(grid, file, f"{form} arrays", of_links)
+        return table_of([grid], file, f"{form} arrays", of_links)
     columns: dict[str, dict[int, Any]] = {}
     several: set[str] = set()
 
@@ -190,15 +217,20 @@ def _table(
                 columns[key][row] = value
             else:
                 add(row, key, value)
-        if len(columns) > MAX_KEYS or len(columns) * len(items) > MAX_VALUES:
-            raise file.fault(
-                f"has more than the limit of {MAX_KEYS:,} different keys, "
-                f"or of {MAX_VALUES:,} keys times rows."
-            )
+        _check_keys(len(columns), len(items), file)
+    require_memory(_EMPTY_CELL * len(columns) * len(items))
     frame = {
         path: _column(cells, len(items), path in several) for path, cells in columns.items()
     } | {LINE: numbers}
     return typed_table(pl.DataFrame(frame), file, form)
+
+
+def _check_keys(keys: int, rows: int, file: InputFile) -> None:
+    if keys > MAX_KEYS or keys * rows > MAX_VALUES:
+        raise file.fault(
+            f"has more than the limit of {MAX_KEYS:,} different keys, "
+            f"or of {MAX_VALUES:,} keys times rows."
+        )
 
 
 def _column(cells: dict[int, Any], count: int, as_lists: bool) -> pl.Series:

@@ -4,47 +4,42 @@ from dataclasses import replace
 
 import polars as pl
 
-from ea_dgl.formats.content import PARQUET, WORKBOOKS, decode
+from ea_dgl.formats.content import PARQUET, WORKBOOKS, all_bytes
 from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.tables.delimited import delimited_rows
 from ea_dgl.formats.tables.grid import table_of
-from ea_dgl.formats.tables.json_tables import (
-    check_json_size,
-    is_json,
-    json_tables,
-    parse_json,
-    sparql_table,
-)
+from ea_dgl.formats.tables.json_tables import is_json, read_json, sparql_table
 from ea_dgl.formats.tables.parquet import read_parquet
 from ea_dgl.formats.tables.table import Table
-from ea_dgl.formats.tables.typed import typed_table
+from ea_dgl.formats.text import Text
 
 SPARQL_RESULTS = "http://www.w3.org/2005/sparql-results#"
 
 
 def read_tables(content: bytes, file: InputFile, of_links: bool = False) -> list[Table]:
-    """Only JSON can hold several. An empty file gives one with no columns."""
+    """Only JSON can hold several. An empty file gives one with no columns.
+
+    `content` is all of the file, or what `read_start` gives.
+    """
     width = 2 if of_links else 3
     if content.startswith(PARQUET) and content.endswith(PARQUET):
-        return [typed_table(read_parquet(content, file), file, "Parquet")]
+        return [read_parquet(content, file)]
     if content.startswith(WORKBOOKS):
         from ea_dgl.formats.tables.workbook import workbook_rows
 
         grid, sheet, notices = workbook_rows(content, width, file)
-        return [table_of(grid, file, f"sheet {sheet!r}", of_links).noting(*notices)]
+        return [table_of([grid], file, f"sheet {sheet!r}", of_links).noting(*notices)]
     if is_sparql_xml(content):
         return [_sparql_xml(content, file)]
+    text = Text(content, file)
     if is_json(content, file):
-        check_json_size(content, file)
-    text, encoding = decode(content, file)
-    if is_json(content, file):
-        tables = json_tables(parse_json(text, content, file), file, of_links)
+        tables = read_json(text, of_links)
     else:
-        grid, dialect = delimited_rows(text, width, file)
-        tables = [table_of(grid, file, str(dialect), of_links)]
-    if encoding == "UTF-8":
+        grids, dialect = delimited_rows(text.blocks(), width, file)
+        tables = [table_of(grids, file, str(dialect), of_links)]
+    if text.encoding == "UTF-8":
         return tables
-    return [replace(table, form=f"{encoding}, {table.form}") for table in tables]
+    return [replace(table, form=f"{text.encoding}, {table.form}") for table in tables]
 
 
 def is_sparql_xml(content: bytes) -> bool:
@@ -53,9 +48,9 @@ def is_sparql_xml(content: bytes) -> bool:
 
 
 def _sparql_xml(content: bytes, file: InputFile) -> Table:
-    from ea_dgl.formats.xml import parse_xml
+    from ea_dgl.formats.xml import XML_GROWTH, parse_xml
 
-    root = parse_xml(content, file.path, cut=file.preview)
+    root = parse_xml(all_bytes(content, file, XML_GROWTH), file.path, cut=file.preview)
     bindings = [
         {
             binding.get("name", ""): {
@@ -84,13 +79,12 @@ def without_ignored(tables: list[Table]) -> list[Table]:
 
 def _narrowed(table: Table) -> Table:
     options = table.file.options
-    rows = table.rows.with_columns(
-        pl.lit(value).alias(name)
-        for name, value in table.file.partition
-        if table.headings and name not in table.headings
-    )
+    lacking = [
+        own for own in table.file.partition if table.headings and own[0] not in table.headings
+    ]
+    rows = table.batches.with_columns(*(pl.lit(value).alias(name) for name, value in lacking))
     if not (dropped := [table.column(name) for name in options.ignore if table.has_column(name)]):
-        return replace(table, rows=rows)
+        return replace(table, batches=rows)
     # A column's number counts the ignored ones too.
     named = {
         key: tuple(table.column(name) if table.has_column(name) else name for name in names)
@@ -102,4 +96,4 @@ def _narrowed(table: Table) -> Table:
     key = () if {*table.primary_key} & {*dropped} else table.primary_key
     references = tuple(own for own in table.foreign_keys if not {*own.columns} & {*dropped})
     table = replace(table, primary_key=key, foreign_keys=references)
-    return replace(table, rows=rows.drop(dropped), file=file, form=form)
+    return replace(table, batches=rows.map(lambda own: own.drop(dropped)), file=file, form=form)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from shlex import quote
 from typing import Self
 
@@ -9,6 +10,7 @@ import polars as pl
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.streams.batches import Batches, Change
 
 LINE = "\0line"
 """The column of line numbers, under a name that no heading can have."""
@@ -28,7 +30,7 @@ class ForeignKey:
 
 @dataclass(frozen=True)
 class Table:
-    rows: pl.DataFrame
+    batches: Batches
     """`LINE`, and a column of text or of lists of text under each heading. Empty cells are null."""
     file: InputFile
     form: str
@@ -40,14 +42,22 @@ class Table:
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
 
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """All of them, in memory."""
+        return self.batches.whole()
+
+    def changed(self, change: Change) -> Self:
+        return replace(self, batches=self.batches.map(change))
+
     @property
     def headings(self) -> list[str]:
-        return [name for name in self.rows.columns if name != LINE]
+        return [name for name in self.batches.schema if name != LINE]
 
     @property
     def plain_headings(self) -> list[str]:
         """Those of the columns with one value in a row."""
-        return [name for name in self.headings if self.rows.schema[name] == pl.String]
+        return [name for name in self.headings if self.batches.schema[name] == pl.String]
 
     def column(self, name: str) -> str:
         """The column that an option names, by its heading in any case or by its number."""
@@ -74,19 +84,38 @@ class Table:
 
     def require(self, column: str, what: str, is_id: bool = True) -> None:
         """Refuses an empty cell, and an id that was damaged."""
-        cells = self.rows[column]
-        if cells.has_nulls():
-            line = self.rows.filter(cells.is_null())[LINE][0]
-            raise self.fault(f"the {what} is empty (column {column!r}). Each row needs one.", line)
-        if not is_id or cells.dtype != pl.String:
-            return
-        odd = self.rows.filter(cells.str.contains_any(["\n", "E+"]))
-        for damage, problem in _DAMAGED_IDS.items():
-            if len(found := odd.filter(odd[column].str.contains(damage))):
-                raise self.fault(problem.format(found[column][0]), found[LINE][0])
+        cells, is_id = pl.col(column), is_id and self.batches.schema[column] == pl.String
+        is_odd = cells.is_null() | (cells.str.contains_any(["\n", "E+"]) if is_id else False)
+        for odd in self.batches.map(lambda rows: rows.filter(is_odd).select(column, LINE)):
+            if odd[column].has_nulls():
+                problem = f"the {what} is empty (column {column!r}). Each row needs one."
+                raise self.fault(problem, odd.filter(cells.is_null())[LINE][0])
+            for damage, problem in _DAMAGED_IDS.items() if len(odd) else ():
+                if len(found := odd.filter(cells.str.contains(damage))):
+                    raise self.fault(problem.format(found[column][0]), found[LINE][0])
 
     def noting(self, *notices: str) -> Self:
         return replace(self, notices=self.notices + notices)
+
+
+def stacked(parts: Sequence[Batches]) -> Batches:
+    """With the columns of any part. One that holds lists in some part does so in all."""
+    kinds: dict[str, pl.DataType] = {}
+    for part in parts:
+        kinds |= {name: own for name, own in part.schema.items() if kinds.get(name) != pl.List}
+
+    def cells(name: str, part: Batches) -> pl.Expr:
+        if name not in part.schema:
+            return pl.lit(None, kinds[name]).alias(name)
+        is_same = part.schema[name] == kinds[name]
+        return pl.col(name) if is_same else pl.concat_list(name).list.drop_nulls()
+
+    return Batches.chain(
+        part
+        if [*part.schema.items()] == [*kinds.items()]
+        else part.select(*(cells(name, part) for name in kinds))
+        for part in parts
+    )
 
 
 def distinct_headings(cells: Sequence[str | None]) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ea_dgl.formats.input_files import InputFile
+from ea_dgl.formats.streams.batches import Batches
 from ea_dgl.formats.tables.headings import VALUES, among
 from ea_dgl.formats.tables.table import LINE, Table, distinct_headings, trimmed, unnamed
 
@@ -33,7 +34,7 @@ def typed_table(
     rows = pl.DataFrame(columns | {LINE: frame[LINE]})
     if parts:
         rows = rows.filter(pl.any_horizontal(pl.col(headings).is_not_null()))
-    return Table(rows, file, form, has_header, name=name)
+    return Table(Batches.of(rows), file, form, has_header, name=name)
 
 
 def _flat(column: pl.Series, heading: str) -> Iterator[tuple[str, pl.Series]]:

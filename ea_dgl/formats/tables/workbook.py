@@ -10,12 +10,15 @@ from typing import Any
 import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from ea_dgl.common.memory import require_memory
 from ea_dgl.formats.content import MIB, PREVIEW, UNPACKING_FAULTS, check_size
 from ea_dgl.formats.input_files import InputFile
 from ea_dgl.formats.tables.table import some
 from ea_dgl.formats.xml import parse_xml
 
 MAX_CELLS = 20_000_000
+_GROWTH = 5
+"""Its cells take up to this many times the size of their XML."""
 _FILLED_CELL = r'<(?:\w+:)?c [^<>]*?\br="[A-Z]{1,3}[0-9]{1,9}"(?:[^<>]*[^/<>])?>(?:<v>-[0-9.]+)?'
 _FAR_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|[0-9]{6})')
 _NEAR_CELLS = 26 * 99_999
@@ -159,7 +162,9 @@ def _column_number(letters: str) -> int:
 def _check_limits(content: bytes, file: InputFile) -> None:
     """The reader holds the whole rectangle around a sheet's cells, however few are filled."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()), len(content), file.path)
+        size = sum(member.file_size for member in archive.infolist())
+        check_size(size, len(content), file.path)
+        require_memory(_GROWTH * size)
         members = [own for own in map(archive.read, archive.namelist()) if b"sheetData" in own]
     if len(members) * _NEAR_CELLS <= MAX_CELLS and not any(map(_FAR_CELL.search, members)):
         return

@@ -25,7 +25,7 @@ from ea_dgl.pipeline.frames import Input, as_input
 from ea_dgl.pipeline.matching.habits import Habits
 from ea_dgl.pipeline.places import Given, checked_input, checked_options, places
 from ea_dgl.stages.ingest.names import labels, names_in_ids
-from ea_dgl.stages.ingest.other_names import with_own_labels
+from ea_dgl.stages.ingest.other_names import own_labels
 
 ROLE = "new"
 _PLAIN_TYPES = (pl.String, pl.Int64, pl.Int32, pl.Float64, pl.Date, pl.Null)
@@ -55,7 +55,7 @@ class NewEntities:
             else pl.Series([None] * len(self.ids), dtype=pl.String)
         )
         if habits.naming and self.labels is None:
-            found = labels(self.values, {own: rank for rank, own in enumerate(habits.naming)})  # type: ignore[misc]
+            found = labels(self.values, {own: rank for rank, own in enumerate(habits.naming)})
             names = names.scatter(found["index"], found["label"])
         if habits.has_names_in_ids and names.has_nulls():
             return names.fill_null(names_in_ids(self.ids))
@@ -175,7 +175,9 @@ def _from_files(
     read = read_graph(
         GraphFiles(triples=own or further, attributes=further if own else ()), IngestSettings()
     )
-    graph = with_own_labels(read.statements)[0]
+    stated = read.batched
+    used = stated.triples.distinct("relation"), stated.attributes.distinct("attribute")
+    graph = (stated + own_labels(stated, *used)[0]).whole()
     # Few rows do not show which relations hold values, but the graph does.
     edges = graph.triples.select(entity="head", attribute="relation", value="tail")
     rows = pl.concat(

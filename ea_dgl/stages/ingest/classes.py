@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.statements import Statements
+from ea_dgl.formats.statements import BatchedStatements, Statements
+from ea_dgl.formats.streams.batches import Batches
+from ea_dgl.formats.streams.buckets import grouped
 from ea_dgl.formats.terms import BLANK, IRI, OWL, RDF, RDFS, XSD, called, local_name, unbracketed
 
 _RDF_TYPE = [f"{RDF}type", f"<{RDF}type>", "rdf:type"]
@@ -35,7 +37,7 @@ _LISTED = 20
 
 @dataclass(frozen=True)
 class Selection:
-    members: pl.Series | None
+    members: Batches | None
     """None where nothing is left out."""
     classes: list[str]
     """The graph's largest classes."""
@@ -43,20 +45,24 @@ class Selection:
     """The wanted classes that it lacks."""
 
 
-def is_instance(graph: Statements, relations: pl.Series, attributes: pl.Series) -> pl.Expr:
+def is_instance(graph: BatchedStatements, relations: pl.Series, attributes: pl.Series) -> pl.Expr:
     """Whether `id` is neither a class nor another vocabulary term."""
-    relation, id_ = pl.col("relation"), pl.col("id")
-    triples = graph.triples
-    if not relations.is_in(_RDF_TYPE + _SCHEMA_RELATIONS).any():
-        triples = triples.clear()
-    typed = triples.filter(relation.is_in(_RDF_TYPE))
-    schema = triples.filter(relation.is_in(_SCHEMA_RELATIONS))
-    declared = typed.filter(unbracketed(pl.col("tail")).str.contains(_SCHEMA_CLASS))
     # Only IRIs: a table may well number its relations and its entities alike.
     properties = pl.concat([relations, attributes])
-    properties = properties.filter(properties.str.contains(IRI))
-    terms = pl.concat([typed["tail"], schema["head"], schema["tail"], declared["head"], properties])
-    return ~id_.str.contains(_VOCABULARY) & ~id_.is_in(terms.unique().implode())
+    terms = {*properties.filter(properties.str.contains(IRI))}
+    relation, id_ = pl.col("relation"), pl.col("id")
+    if relations.is_in(stating := _RDF_TYPE + _SCHEMA_RELATIONS).any():
+        for triples in graph.triples.filter(relation.is_in(stating)):
+            schema = triples.filter(relation.is_in(_SCHEMA_RELATIONS))
+            classes = triples["tail"].unique()
+            kinds = classes.to_frame().filter(
+                unbracketed(pl.col("tail")).str.contains(_SCHEMA_CLASS)
+            )
+            declared = triples.filter(pl.col("tail").is_in(kinds["tail"].implode()))
+            terms.update(classes, schema["head"], declared["head"])
+    return ~id_.str.contains(_VOCABULARY) & ~id_.is_in(
+        pl.Series([*terms], dtype=pl.String).implode()
+    )
 
 
 def stands_for_a_thing(graph: Statements) -> pl.Expr:
@@ -75,24 +81,32 @@ def stands_for_a_thing(graph: Statements) -> pl.Expr:
     return is_thing & ~id_.is_in(triples.filter(is_schema)["head"].implode())
 
 
-def select_members(graph: Statements, wanted: tuple[str, ...], whose: str) -> Selection:
+def select_members(graph: BatchedStatements, wanted: tuple[str, ...], whose: str) -> Selection:
     """The members of the wanted classes and their subclasses. A graph with no classes is whole."""
     if not wanted:
         return Selection(None, [], [])
     values = graph.attributes.select(head="entity", relation="attribute", tail="value")
-    facts = pl.concat([graph.triples, values.drop_nulls()])
-    typed, hierarchy = (_with_relation(facts, words) for words in (_TYPE_WORDS, _SUBCLASS_WORDS))
+    facts = Batches.chain([graph.triples, values.filter(pl.col("tail").is_not_null())])
+    relations = facts.distinct("relation")
+    typed, subclasses = (
+        facts.filter(pl.col("relation").is_in(called(relations, words).implode()))
+        for words in (_TYPE_WORDS, _SUBCLASS_WORDS)
+    )
+    hierarchy = subclasses.whole()
     rows = graph.classes.select(head="entity", relation=pl.lit(""), tail="class")
-    tables = rows["tail"].unique()
+    tables = rows.distinct("tail")
     if len(called(tables, wanted)):
         # A column called `type` does not add to the table that is named.
         typed = rows
     elif len(tables) > 1:
-        typed = pl.concat([rows, typed])
-    if typed.is_empty():
+        typed = Batches.chain([rows, typed])
+    sizes = Batches.of(
+        own.unique().group_by("tail").len() for own in grouped(typed, "head")
+    ).whole()
+    if sizes.is_empty():
         return Selection(None, [], list(wanted))
-    every = pl.concat([typed["tail"], hierarchy["tail"]]).unique()
-    sizes = typed.unique().group_by(name=local_name(pl.col("tail"))).len()
+    every = pl.concat([sizes["tail"], hierarchy["tail"]]).unique()
+    sizes = sizes.group_by(name=local_name(pl.col("tail"))).agg(pl.col("len").sum())
     largest = sizes.sort("len", "name", descending=[True, False])["name"].head(_LISTED).to_list()
     classes = called(every, wanted)
     if classes.is_empty():
@@ -106,13 +120,7 @@ def select_members(graph: Statements, wanted: tuple[str, ...], whose: str) -> Se
         is_new = pl.col("tail").is_in(below.implode()) & ~pl.col("head").is_in(classes.implode())
         below = hierarchy.filter(is_new)["head"].unique()
         classes = pl.concat([classes, below])
-    members = typed.filter(pl.col("tail").is_in(classes.implode()))["head"]
+    members = typed.filter(pl.col("tail").is_in(classes.implode())).select("head")
     return Selection(
         members, largest, [name for name in wanted if called(every, [name]).is_empty()]
-    )
-
-
-def _with_relation(facts: pl.DataFrame, words: tuple[str, ...]) -> pl.DataFrame:
-    return facts.filter(
-        pl.col("relation").is_in(called(facts["relation"].unique(), words).implode())
     )

@@ -24,8 +24,8 @@ def name_ranks(attribute_ids: pl.Series, chosen: tuple[str, ...]) -> dict[str, i
     }
 
 
-def labels(attributes: pl.DataFrame, ranks: dict[str, int]) -> pl.DataFrame:
-    """`index` and `label`, from attributes by entity index.
+def labels(attributes: pl.DataFrame, ranks: dict[int, int]) -> pl.DataFrame:
+    """`index` and `label`, from attributes by their own and their entity's index.
 
     Of several, English wins, since the other graph most likely has it too."""
     language = pl.col("language")
@@ -43,14 +43,13 @@ def labels(attributes: pl.DataFrame, ranks: dict[str, int]) -> pl.DataFrame:
     return best.select("index", "label")
 
 
-def choose_names(entities: pl.DataFrame) -> pl.Series:
-    """From the columns `name` (a benchmark's list), `label` and `iri`, in that order."""
+def stated_names(entities: pl.DataFrame) -> pl.Series:
+    """From the columns `name` (a benchmark's list) and `label`, unless that repeats the `iri`."""
     label = pl.col("label")
     # Exports often fill a missing label with the id itself.
     iri = pl.when(label.is_not_null()).then("iri")
     is_the_id = (label == iri) | (label == local_name(iri))
-    names = entities.select(pl.coalesce("name", pl.when(~is_the_id).then(label))).to_series()
-    return names.fill_null(names_in_ids(entities["iri"])) if names.has_nulls() else names
+    return entities.select(pl.coalesce("name", pl.when(~is_the_id).then(label))).to_series()
 
 
 def names_in_ids(ids: pl.Series) -> pl.Series:

@@ -1,10 +1,10 @@
 """Names that do not stand under a usual attribute: behind a node, or under one of another name."""
 
-from dataclasses import replace
-
 import polars as pl
 
-from ea_dgl.formats.statements import ATTRIBUTE, Statements
+from ea_dgl.formats.statements import ATTRIBUTE, BatchedStatements, no_rows
+from ea_dgl.formats.streams.batches import Batches
+from ea_dgl.formats.streams.buckets import grouped, spans
 from ea_dgl.formats.tables.headings import words
 from ea_dgl.formats.terms import RDF, SKOS, called, local_name
 
@@ -19,31 +19,38 @@ _OF_A_PART = (
 )
 """With one of these, a name is a part of the name, or that of something else."""
 _TEXTS = ("literalForm", "P190_has_symbolic_content", f"{RDF}value")
-_SAMPLE = 200_000
+SAMPLE = 200_000
+"""About this many values show which attributes hold names."""
 
 
-def with_own_labels(graph: Statements) -> tuple[Statements, pl.Series]:
-    """Gives each entity the text of its label nodes, as SKOS-XL has them. And those nodes."""
+def own_labels(
+    graph: BatchedStatements, relations: pl.Series, attributes: pl.Series
+) -> tuple[BatchedStatements, Batches]:
+    """The text of each entity's label nodes, as SKOS-XL has them. And the ids of those nodes."""
     attribute, relation = pl.col("attribute"), pl.col("relation")
-    holders = called(graph.attributes["attribute"].unique(), _TEXTS)
+    holders = called(attributes, _TEXTS)
     if holders.is_empty():
-        return graph, holders
+        return BatchedStatements(), Batches.of(no_rows("id"))
     texts = graph.attributes.filter(attribute.is_in(holders.implode()))
-    relations = graph.triples["relation"].unique()
     naming = [
         own
         for own, parts in _words_of(relations).items()
         if _has(parts, f"{_NAME_WORDS} identified")
     ]
-    edges = graph.triples.filter(relation.is_in(naming))
-    found = edges.join(texts, left_on="tail", right_on="entity")
-    labels = found.with_columns(
-        entity="head", attribute=relation.str.replace(_XL, SKOS, literal=True)
+    edges, nodes = (
+        grouped(graph.triples.filter(relation.is_in(naming)), "tail"),
+        grouped(texts, "entity"),
     )
-    forms = texts.filter(local_name(attribute) == "literalForm")["entity"]
-    nodes = pl.concat([found["tail"], forms]).unique()
-    attributes = pl.concat([graph.attributes, labels.select(ATTRIBUTE)])
-    return replace(graph, attributes=attributes), nodes
+    found = Batches.of(
+        edges.rows(span).join(nodes.rows(span), left_on="tail", right_on="entity")
+        for span in spans(edges.weights + nodes.weights)
+    )
+    labels = found.with_columns(
+        entity=pl.col("head"), attribute=relation.str.replace(_XL, SKOS, literal=True)
+    )
+    forms = texts.filter(local_name(attribute) == "literalForm")
+    ids = Batches.chain([found.select(id="tail"), forms.select(id="entity")])
+    return BatchedStatements(attributes=labels.select(*ATTRIBUTE)), ids
 
 
 def other_name_attributes(
@@ -52,16 +59,13 @@ def other_name_attributes(
     """The attributes that name the entities without `names`, each with its place in the order.
 
     Names are short words that mostly differ. An attribute that is not called a name must look
-    even more like one. `values` has the entities by index.
+    even more like one. `values` are those of the first entities, by index.
     """
     if not names.has_nulls():
         return {}
     value, entity = pl.col("value"), pl.col("entity")
-    # By entity, since their numbering does not depend on the order of rows.
-    rows = values.filter(entity < len(names) * _SAMPLE // max(1, len(values)) + 1).drop_nulls(
-        "value"
-    )
-    rows = rows.remove(pl.col("attribute").is_in(list(usual))).unique(ATTRIBUTE[:3])
+    rows = values.drop_nulls("value").remove(pl.col("attribute").is_in(list(usual)))
+    rows = rows.unique(ATTRIBUTE[:3])
     rows = rows.with_columns(unnamed=names.gather(rows["entity"]).is_null())
     is_text = value.str.contains(r"\p{L}") & ~value.str.contains(r"://|@\S+\.")
     is_proper = value.str.contains(r"^[\p{Lu}\p{Lo}][^0-9]{1,150}$")

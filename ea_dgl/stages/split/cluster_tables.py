@@ -45,7 +45,7 @@ def read_mentions(file: InputFile, ids: SourceIds, of_answers: bool = False) -> 
     table = _with_the_right_header(opened, ids)
     if file.options.columns:
         table = replace(
-            table, rows=table.rows.select(LINE, *map(table.column, file.options.columns))
+            table, batches=table.batches.select(LINE, *map(table.column, file.options.columns))
         )
     if len(table.plain_headings) < 2:
         raise table.fault(f"expected the columns {_LAYOUTS}.")

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pytest
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.content import MAX_BYTES, MAX_LINE, MIB
+from ea_dgl.formats.content import MAX_BYTES, MIB
+from ea_dgl.formats.text import MAX_LINE
 
 TRIPLE = b"<urn:a> <urn:p> <urn:b> .\n"
 
@@ -47,7 +48,7 @@ def test_a_bomb_is_refused_long_before_its_end(read, ending):
 def test_size_limit(read, tmp_path):
     with (tmp_path / "huge.tsv").open("wb") as file:
         file.truncate(MAX_BYTES + 1)
-    with pytest.raises(InputError, match="larger than the limit of 2,048 MiB"):
+    with pytest.raises(InputError, match="larger than the limit of 256 GiB"):
         read(tmp_path / "huge.tsv")
 
 

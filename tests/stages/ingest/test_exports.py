@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.formats.tables import json_tables
+from ea_dgl.formats import content
 from ea_dgl.formats.terms import XSD
 
 NAMES = {"1": "Ada Byron", "2": "Alan Turing"}
@@ -65,9 +65,9 @@ def test_bad_json(read, text, message):
 
 
 def test_json_past_its_limit_is_refused_before_it_is_parsed(read, monkeypatch):
-    monkeypatch.setattr(json_tables, "MAX_JSON", 10)
+    monkeypatch.setattr(content, "MAX_WHOLE", 10)
     with pytest.raises(InputError, match="larger than the limit"):
-        read("not even JSON at all", "rows.json")
+        read("not even JSON at all" * 20_000, "rows.json")
 
 
 def apoc_json():

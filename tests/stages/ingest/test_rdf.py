@@ -146,7 +146,7 @@ def test_any_literal_is_read_as_the_parser_reads_it(texts):
     quads = [ox.Quad(node, node, ox.Literal(text), node) for text in texts]
     content = ox.serialize(quads, format=ox.RdfFormat.N_QUADS)
     graph = read_rdf(content, ox.RdfFormat.N_QUADS, InputFile(path=Path("g.nq")))
-    assert sorted(graph.attributes["value"]) == sorted(texts)
+    assert sorted(graph.whole().attributes["value"]) == sorted(texts)
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)
