@@ -4,9 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from ea_dgl.datasets.synthetic.pair import generate_pair
+from ea_dgl.common.collector import spare_the_collector
 
-# Workers that each take every core spend their time waiting for one another.
+spare_the_collector()
+
+# Workers that each take every core spend their time waiting for one another. NumPy reads this as
+# it is imported, so nothing above may import it.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
@@ -29,6 +32,16 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if slow & {item.path, *item.path.parents}:
             item.add_marker(pytest.mark.slow)
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        _schedule(items)
+
+
+def _schedule(items):
+    """A file stays on one worker, which builds its fixtures once. The long groups start first."""
+    named = {item for item in items if item.get_closest_marker("xdist_group")}
+    for item in {*items} - named:
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
+    items.sort(key=lambda item: (item not in named, not item.get_closest_marker("slow")))
 
 
 @pytest.fixture(autouse=True)
@@ -50,6 +63,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def small_pair():
+    from ea_dgl.datasets.synthetic.pair import generate_pair
+
     return generate_pair(300, seed_share=0.3)
 
 
