@@ -7,7 +7,8 @@
 
 DATA has sources/NAME, with a file per source, clusters.tsv and perhaps seeds.tsv, and the tables/
 that tasks.py names. `rare` copies 2% of the rows of real tables, with slips. COMMAND is another
-tool to time in the same run: it reads `{table}` and writes `id` and `cluster` to the Parquet `{out}`.
+tool to time in the same run. It reads `{table}`, and writes `id` and `cluster` to `{out}`,
+as Parquet.
 """
 
 import shlex

@@ -29,7 +29,7 @@ from ea_dgl.models.pairgraph.within.values import OwnValues
 
 ROWS_PER_TASK = 400
 FARTHER_PAIRS = 300
-EPOCHS = 100
+EPOCHS = 90
 STEPS_PER_CONTEXT = 6
 EASY_SHARE = 0.08
 
@@ -65,12 +65,14 @@ class Examples:
 
 def examples(number: int) -> Examples:
     rng = np.random.default_rng(number)
-    rows = round(30 * 120 ** rng.random() ** 0.6)
-    share = rng.choice([0, 0.005 * 20 ** rng.random(), rng.uniform(0.1, 1)], p=[0.25, 0.35, 0.4])
+    rows = round(12 * 300 ** rng.random() ** 0.5)
+    share = rng.choice([0, 0.005 * 20 ** rng.random(), rng.uniform(0.1, 1)], p=[0.22, 0.38, 0.4])
     copies = rng.choice([1, rng.uniform(1, 4), 30 ** rng.random()], p=[0.4, 0.4, 0.2])
+    # Many copies of one thing are found only where copies are common, or are quite equal.
+    copies = copies if share > 0.1 else min(copies, rng.uniform(1, 2))
     task = generate_sources(
         1,
-        max(round(rows / (1 + share * copies)), 15),
+        max(round(rows / (1 + share * copies)), 6),
         coverage=1,
         duplicates=share,
         copies=copies,
@@ -83,7 +85,7 @@ def examples(number: int) -> Examples:
         # A second key or a time stamp, on which copies differ as much as strangers.
         stamps = rng.integers(10 ** rng.integers(4, 10), size=len(table))
         table = table.with_columns(column19=pl.Series(stamps).cast(pl.String))
-    if rng.random() < 0.1 and table.width > 2:
+    if rng.random() < 0.15 and table.width > 2:
         is_named = pl.Series(rng.random(len(table)) > 0.5 * rng.random())
         table = table.with_columns(pl.when(is_named | pl.nth(2).is_null()).then(pl.nth(1)))
     arrays = own_cells_of(stated_in(table), len(table))
@@ -93,7 +95,7 @@ def examples(number: int) -> Examples:
     first[record[::-1]], last[record] = thing[::-1], thing
 
     chosen = np.flatnonzero(values.described)[:ROWS_PER_TASK]
-    near = sampled_pairs(values, chosen, np.flatnonzero(np.bincount(record) > 1))
+    near = sampled_pairs(values, chosen)
     # Clustering also asks about farther neighbours, and about the neighbours' neighbours.
     starts = rng.choice(chosen, FARTHER_PAIRS)
     ends = values.nearest[starts, rng.integers(10, size=len(starts))]

@@ -6,25 +6,17 @@ import numpy as np
 import polars as pl
 
 from ea_dgl.common.arrays import Arrays, Ints
-from ea_dgl.data_contracts import AttributeNames, Attributes, Entities, Triples
+from ea_dgl.data_contracts import Attributes, Entities
 from ea_dgl.features.cells import cells_of
 from ea_dgl.features.statements import NAME
 
-_MOST_NEIGHBOURS = 5
-"""Of one entity, under one relation."""
-
 
 def build(graph: Path) -> Arrays:
-    """Only linkable entities with values of their own take part. Their neighbours count as
-    values too, since namesakes differ in nothing else."""
+    """Only linkable entities take part."""
     entities = Entities.read(graph)
     names = entities.select(entity="index", attribute=NAME, text="name")
     values = Attributes.read(graph).select("entity", "attribute", text="value")
     stated = pl.concat([values, names]).drop_nulls()
-    triples = Triples.read(graph)
-    if len(triples):
-        first = len(AttributeNames.read(graph))
-        stated = pl.concat([stated, _neighbours(triples, stated, first)])
     linkable = pl.lit(entities["linkable"]).gather("entity")
     return own_cells_of(stated.filter(linkable), len(entities))
 
@@ -49,28 +41,3 @@ def _records(stated: pl.DataFrame, count: int) -> Ints:
     table = pl.DataFrame({"sum": sums}).with_row_index()
     first = pl.when(pl.col("sum") != 0).then(pl.col("index").min().over("sum"))
     return table.select(first.rank("dense").cast(pl.Int32).fill_null(0) - 1).to_series().to_numpy()
-
-
-def _neighbours(triples: pl.DataFrame, stated: pl.DataFrame, first_attribute: int) -> pl.DataFrame:
-    """A neighbour is called by its name, or else by its values, as it may be a duplicate too."""
-    text = pl.col("text").sort_by("attribute", "text")
-    has_name = (pl.col("attribute") == NAME).any()
-    called = stated.group_by(other="entity").agg(
-        text=pl.when(has_name)
-        .then(text.first())
-        .otherwise(text.head(_MOST_NEIGHBOURS).str.join(" "))
-    )
-    attribute = first_attribute + 2 * pl.col("relation")
-    edges = pl.concat(
-        [
-            triples.select(entity="head", attribute=attribute, other="tail"),
-            triples.select(entity="tail", attribute=attribute + 1, other="head"),
-        ]
-    ).join(called.select(entity="other"), on="entity", how="semi")
-    edges = edges.sort(pl.all()).filter(
-        pl.int_range(pl.len()).over("entity", "attribute") < _MOST_NEIGHBOURS
-    )
-    # A number that is spread out, so that the ids of two neighbours never read alike.
-    code = pl.format("n{}", pl.col("other").cast(pl.UInt64) * 2654435761 % 2**32)
-    named = edges.join(called, on="other", how="left", maintain_order="left")
-    return named.select("entity", "attribute", text=pl.coalesce("text", code))

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ea_dgl.common.arrays import Bools, Floats, Ints, load_arrays, save_arrays
+from ea_dgl.common.sorted_keys import equal_keys, is_among
 
 _FILE = "match_weights.safetensors"
 TERMS = (
@@ -52,6 +53,15 @@ class MatchWeights:
             self.cell_similarity[cells],
             self.cell_weight[cells],
         )
+
+    def picked(self, keys: Ints) -> tuple[Ints, Self]:
+        """The places of those `keys` that are here, and their weights in that order."""
+        order = np.argsort(self.keys, kind="stable")
+        found = np.flatnonzero(is_among(self.keys[order], keys))
+        pair = order[np.searchsorted(self.keys[order], keys[found])]
+        owner, cell = equal_keys(self.cell_pair, pair)
+        cells = self.cell_attributes[cell], self.cell_similarity[cell], self.cell_weight[cell]
+        return found, type(self)(self.keys[pair], self.terms[pair], owner.astype(np.int32), *cells)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

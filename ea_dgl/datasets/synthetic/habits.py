@@ -1,5 +1,6 @@
 """How one generated source writes its records: what it leaves out, adds, misspells and moves."""
 
+from functools import cached_property
 from random import Random
 from string import ascii_lowercase, digits
 
@@ -17,6 +18,8 @@ _FAULTS = {
     "restyled": 1.0,
     "imprecise": 1.0,
 }
+# About how often a mistyped copy has each kind of fault.
+_SLIPS = {"misspelt": 0.5, "emptied": 0.17, "replaced": 0.15, "shortened": 0.13, "swapped": 0.05}
 
 
 class Habits:
@@ -55,20 +58,24 @@ class Habits:
                     cells[longer] = f"{cells['name']} {value}"
         return cells or {"name": record[0]}
 
+    @cached_property
+    def _slips(self) -> list[float]:
+        return [share * self._rng.gammavariate(1.5, 1) for share in _SLIPS.values()]
+
     def mistyped(self, cells: dict[str, str], faults: float) -> dict[str, str]:
         """A copy of a written record, with about that many faults."""
         rng, copy = self._rng, dict(cells)
         kinds = {column.name: column for column in self._columns}
         for _ in range(round(faults * rng.gammavariate(3, 1 / 3) * max(len(cells) / 4, 1) ** 0.5)):
             name, other = rng.choices(list(copy), k=2)
-            luck, words = rng.random(), copy[name].split()
-            if luck < 0.15 and len(copy) > 1 and (name != "name" or len(copy) > 3):
+            [slip], words = rng.choices(list(_SLIPS), self._slips), copy[name].split()
+            if slip == "emptied" and len(copy) > 1 and (name != "name" or len(copy) > 3):
                 del copy[name]
-            elif 0.15 <= luck < 0.25 and len(copy) > 3:
+            elif slip == "replaced" and len(copy) > 3:
                 copy[name] = kinds[name].draw()
-            elif 0.25 <= luck < 0.29:
+            elif slip == "swapped":
                 copy[name], copy[other] = copy[other], copy[name]
-            elif 0.29 <= luck < 0.4 and len(words) > 1:
+            elif slip == "shortened" and len(words) > 1:
                 at = rng.randrange(len(words))
                 words[at] = words[at][: rng.choice([0, 1, 3])]
                 copy[name] = " ".join(filter(None, words))

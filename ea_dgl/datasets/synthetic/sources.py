@@ -47,7 +47,12 @@ def generate_sources(
     if rng.random() < 0.3:
         more = [column for column in draw_columns(count, rng)[1:] if column.kind != "prose"]
         columns += [replace(own, name=f"column{at}") for at, own in enumerate(more, len(columns))]
-    things = draw_things(count, columns, look_alikes, rng.uniform(0.15, 1), rng)
+    # The sizes of a product, or the issues of a series, differ in one plain column.
+    plain = [replace(own, identifies=own.kind != "prose") for own in columns]
+    telling = plain if rng.random() < 0.35 else columns
+    things = draw_things(count, telling, look_alikes, rng.uniform(0.1, 1), rng)
+    if look_alikes and rng.random() < 0.4:
+        things = _with_series(things, columns, rng)
     tables, gold = {}, []
     for number in range(sources):
         chosen = rng.sample(range(count), entities)
@@ -64,6 +69,20 @@ def generate_sources(
         tables[name] = table.sort("id")
         gold.append(pl.DataFrame({"source": name, "id": ids, "cluster": chosen + repeated}))
     return Sources(tables, pl.concat(gold).sort("source", "id"))
+
+
+def _with_series(things: list[Record], columns: list[Column], rng: Random) -> list[Record]:
+    """A few of the things give way to the many issues of some others."""
+    kinds = ("category", "date", "code", "number")
+    counting = [at for at, column in enumerate(columns) if column.kind in kinds]
+    if not counting:
+        return things
+    at, issues = rng.choice(counting), []
+    for model in things[: round(len(things) * 0.02 * rng.random() ** 2) + 1]:
+        values = (columns[at].draw() for _ in range(rng.randint(1, 15)))
+        issues += [[*model[:at], value, *model[at + 1 :]] for value in values]
+    distinct = list(map(list, dict.fromkeys(map(tuple, issues + things))))
+    return distinct[: len(things)]
 
 
 def _written(

@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.scoring.pairs import pair_keys
 
 LIMITS = -4.0, 8.0
 """Of the log-odds that clustering averages: one pair must not outvote all others."""
+WITHIN, BETWEEN = 0.7, 0.1
+"""What a hopeless pair weighs in the mean, where a sure one weighs 1: within a source, and between
+two. Two sources may simply share nothing about a thing."""
 
 
 class Edges(NamedTuple):
@@ -32,6 +36,14 @@ class Edges(NamedTuple):
         """Each is that `share` of what is known about its pair."""
         shares = np.full(len(one), share, float)
         return cls(one, other, np.zeros(len(one)) + log_odds, shares, shares)
+
+    @classmethod
+    def weighed(
+        cls, one: Ints, other: Ints, log_odds: Floats, least: float, share: float = 1
+    ) -> "Edges":
+        """Each weighs as much as it is likely, but no less than `least`."""
+        edges = cls.of(one, other, log_odds.clip(*LIMITS), share)
+        return edges._replace(weight=share * np.maximum(expit(edges.log_odds), least))
 
     @classmethod
     def listed(cls, pairs: Ints, log_odds: float) -> "Edges":

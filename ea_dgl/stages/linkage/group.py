@@ -4,24 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from scipy.special import expit
 
 from ea_dgl.cache.artifact import Artifact, Summary, Workspace
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.data_contracts.linkage import Groups
-from ea_dgl.models.clustering.average_linkage import LIMITS, AverageLinkage, Edges
+from ea_dgl.models.clustering.average_linkage import BETWEEN, LIMITS, WITHIN, AverageLinkage, Edges
 from ea_dgl.models.clustering.membership import link_probabilities, membership_scores
+from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.stages.linkage.known import Known
 from ea_dgl.stages.linkage.listing import Listed, write_links
 from ea_dgl.stages.linkage.nodes import Nodes
-from ea_dgl.stages.linkage.scores import Scores, doubted_seeds, read_scores
+from ea_dgl.stages.linkage.scores import doubted_seeds, read_scores
 from ea_dgl.stages.linkage.shared_names import write_shared_names
 from ea_dgl.stages.linkage.unit import Compared, Unit
 
-_UNLISTED = 0.1
-"""Two sources may share nothing about a thing. So between them, a pair that was not found weighs
-this little, and a sure one weighs 1."""
-_LEAST_LISTED = -4.0
 _DRAFT = -1.5
 """The least log-odds in a draft. A thing that is left in pieces hides more than a wrong link."""
 
@@ -37,62 +33,55 @@ def group(
 
     A `draft` is only for pooling, and lists no links.
     """
-    nodes = Nodes(units)
-    scores = [read_scores(step) for step in compared]
-    linkage = AverageLinkage(_UNLISTED, 1 << nodes.unit) if len(units) > 1 else AverageLinkage()
-    edges = Edges.joined(*(_edges(nodes, *step) for step in zip(compared, scores, strict=True)))
+    nodes, steps = Nodes(units), [(step, read_scores(step)) for step in compared]
+    linkage = AverageLinkage(BETWEEN, 1 << nodes.unit) if len(units) > 1 else AverageLinkage()
     start, refused = Known.read(known).constraints(nodes.members, nodes.count)
-    edges = Edges.joined(edges, refused)
+    edges = Edges.joined(refused, *(_edges(nodes, *step) for step in steps))
     label = linkage.cluster(edges, start, _DRAFT if draft else 0)
     membership = membership_scores(linkage, edges, label)
     membership[np.bincount(start)[start] > 1] = 1
-
-    listed, doubted = [], 0
-    for step, own in zip([] if draft else compared, scores, strict=False):
-        for part, are_seeds in ((own, False), (doubted_seeds(step), True)):
-            part = Scores._make(
-                column[(part.log_odds > _LEAST_LISTED) | are_seeds] for column in part
-            )
-            ends = (
-                nodes.first_behind(step.left, part.left),
-                nodes.first_behind(step.right, part.right),
-            )
-            probability = link_probabilities(linkage, edges, label, membership, *ends)
-            listed.append(Listed(step, part, *ends, None if are_seeds else probability))
-            doubted += are_seeds * len(part.left)
     groups = _groups(nodes, label, membership)
     Groups.write(groups, work.folder)
-    write_links(listed, nodes.leaders, work.folder)
     write_shared_names(units, compared, work.folder)
-    return {"joined": nodes.count - groups["group"].n_unique(), "doubted_seeds": doubted}
+    summary = {"joined": nodes.count - groups["group"].n_unique()}
+    if draft:
+        return summary
+
+    overall = link_probabilities(linkage, edges, label, membership)
+    links = [_listed(nodes, step, own.where(own.score > LIMITS[0])) for step, own in steps]
+    links = [own._replace(probability=overall(own.left_node, own.right_node)) for own in links]
+    doubted = [_listed(nodes, step, doubted_seeds(step)) for step in compared]
+    write_links(links + doubted, nodes.leaders, work.folder)
+    return summary | {"doubted_seeds": sum(len(own.scores) for own in doubted)}
 
 
-def _edges(nodes: Nodes, step: Compared, scores: Scores) -> Edges:
+def _edges(nodes: Nodes, step: Compared, scores: ScoredPairs) -> Edges:
     first, one = nodes.behind(step.left, scores.left)
     second, other = nodes.behind(step.right, scores.right[first])
-    log_odds = scores.log_odds[first[second]].clip(*LIMITS)
-    edges = Edges.of(one[second], other, log_odds, step.weight)
-    if not step.is_within:
-        edges = edges._replace(weight=step.weight * np.maximum(expit(log_odds), _UNLISTED))
+    least = WITHIN if step.is_within else BETWEEN
+    edges = Edges.weighed(one[second], other, scores.score[first[second]], least, step.weight)
     # A class is never the same as a thing that is to be linked.
     linkable = nodes.leaders["linkable"].to_numpy()
     return edges.where(linkable[edges.one] == linkable[edges.other])
 
 
+def _listed(nodes: Nodes, step: Compared, scores: ScoredPairs) -> Listed:
+    ends = nodes.first_behind(step.left, scores.left), nodes.first_behind(step.right, scores.right)
+    return Listed(step, scores, *ends)
+
+
 def _groups(nodes: Nodes, label: Ints, membership: Floats) -> pl.DataFrame:
-    used = np.flatnonzero(np.bincount(label))
-    number = np.zeros(len(label), np.int32)
+    sizes = np.bincount(label)
+    used, number = np.flatnonzero(sizes), np.zeros(len(label), np.int32)
     # The pooled graph's order must be a random one, as its first entities serve as a sample.
     is_unchanged = len(used) == len(label) and not nodes.unit.any()
     order = used if is_unchanged else np.random.default_rng(0).permutation(used)
     number[order] = np.arange(len(used))
 
     node, before = nodes.members["group"].to_numpy(), nodes.members["score"].to_numpy()
-    was_alone, stays = np.bincount(node)[node] == 1, np.bincount(label)[label[node]] == 1
-    # The doubt about being alone no longer matters to an entity that has company.
-    score = np.where(was_alone & ~stays, 1, before) * np.where(
-        ~was_alone & stays, 1, membership[node]
-    )
-    return nodes.members.with_columns(group=number[label[node]], score=score).sort(
-        "source", "entity"
-    )
+    was_alone, is_joined = np.bincount(node)[node] == 1, sizes[label[node]] > 1
+    # A doubt about being alone no longer matters to an entity that has company.
+    earlier = np.where(was_alone & is_joined, 1, before)
+    score = earlier * np.where(was_alone | is_joined, membership[node], 1)
+    groups = nodes.members.with_columns(group=number[label[node]], score=score)
+    return groups.sort("source", "entity")

@@ -69,9 +69,9 @@ def test_membership_by_hand():
     label = linkage.cluster(edges, np.arange(5))
     scores = membership_scores(linkage, edges, label)
     assert partition(label) == [[0, 2], [1], [3], [4]]
-    assert scores == pytest.approx([0.7, 0.4, 0.7 / 1.3, 0.8, 0.8])
-    found = link_probabilities(linkage, edges, label, scores, edges.one, edges.other)
-    assert found == pytest.approx([0.7 / 1.3, 0.5, 0.2])
+    assert scores == pytest.approx([0.7, 0.4, 7 / 11.5, 0.8, 0.8])
+    found = link_probabilities(linkage, edges, label, scores)(edges.one, edges.other)
+    assert found == pytest.approx([7 / 11.5, 0.5, 0.2])
 
 
 def test_a_member_is_judged_by_all_its_pairs():

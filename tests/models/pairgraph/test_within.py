@@ -63,7 +63,7 @@ def test_the_match_weights_add_up_to_the_log_odds():
     rows = [[f"name{at * 7919 % 1000}", f"town{at % 9}", f"{at * 104729}"] for at in range(60)]
     rows += [[name + "x", *others] for name, *others in rows[:20]]
     with ThreadPoolExecutor(1) as pool:
-        scores, weights = own_links(OwnValues(cells(rows)), np.zeros(0, int), False, pool)
+        scores, weights = own_links(OwnValues(cells(rows)), False, pool)
     total = weights.terms.sum(axis=1) + np.bincount(weights.cell_pair, weights.cell_weight)
     assert len(total) >= 20
     expected = scores.lookup(weights.keys >> 32, weights.keys.astype(np.int32), np.nan)

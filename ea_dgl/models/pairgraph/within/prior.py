@@ -41,7 +41,7 @@ _COSINE_STEPS = torch.tensor([0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 0.99])
 _BELIEF_STEPS = torch.tensor([-7.0, -5, -3, -1.5, 0, 1.5, 3.5]).sigmoid()
 _RECORD_CONTEXT = len(_COSINE_STEPS) + len(_BELIEF_STEPS) + 5 + 2 * len(_WATCHED)
 _CELL_CONTEXT = 2 * (len(_WATCHED) + 1) + _RECORD_CONTEXT
-_SUMMARY = 32
+_SUMMARY, _OWN_RECORD_COLUMNS, _SUMS = 32, 5, 4
 _RARE = 0.002
 """Shares of the records below this one all look alike to the networks."""
 
@@ -58,7 +58,10 @@ class Pairs(NamedTuple):
     def of(cls, values: OwnValues, left: Ints, right: Ints, found: ValueEvidence) -> Self:
         # How alike each end's nearest is tells a pair from the next best.
         best = np.sort([values.best_cosine[left], values.best_cosine[right]], axis=0)
-        records = np.column_stack([found.records, *best, left == right]).astype(np.float32)
+        fullness = np.sort([values.fullness[left], values.fullness[right]], axis=0)
+        records = np.column_stack([found.records, *best, *fullness, left == right]).astype(
+            np.float32
+        )
         indexes = found.cells.pair.astype(np.int64), found.slot.astype(np.int64)
         cells = np.hstack(
             [found.cells.columns, differences(values.cells, values.spellings, found.cells)]
@@ -89,7 +92,9 @@ class WithinPrior(nn.Module):
         self.field_summary = nn.Linear(_CELL_CONTEXT, _SUMMARY)
         self.source_summary = nn.Linear(_RECORD_CONTEXT, _SUMMARY)
         self.cell = ContextNetwork(len(_COLUMNS), _SUMMARY, 48)
-        self.record = ContextNetwork(len(RECORD_COLUMNS) + 7, _SUMMARY, 48)
+        self.record = ContextNetwork(
+            len(RECORD_COLUMNS) + _OWN_RECORD_COLUMNS + _SUMS, _SUMMARY, 48
+        )
 
     @classmethod
     def trained(cls) -> "WithinPrior":
@@ -105,7 +110,7 @@ class WithinPrior(nn.Module):
             pairs.cells[:, _COLUMNS.index("worst_word.low")],
         )
         parts = torch.stack([cells.clamp(min=0), cells.clamp(max=0), slips / 2, others / 3], dim=1)
-        sums = torch.zeros(len(pairs.records), 4).index_add(0, pairs.pair, parts)
+        sums = torch.zeros(len(pairs.records), _SUMS).index_add(0, pairs.pair, parts)
         whole = torch.cat([pairs.records, sums.tanh()], dim=1)
         source = self.source_summary(context.records[None]).relu()
         rest = self.record(whole, source, torch.zeros(len(whole), dtype=torch.long))
@@ -156,8 +161,8 @@ def _scaled(share: Tensor) -> Tensor:
     return (1 + share / _RARE).log() / 6
 
 
-def sampled_pairs(values: OwnValues, rows: Ints, copied: Ints) -> tuple[Ints, Ints]:
-    """For a `Sample` of these records. The `copied` ones have equal copies."""
+def sampled_pairs(values: OwnValues, rows: Ints) -> tuple[Ints, Ints]:
+    """For a `Sample` of these records."""
     left, right = values.neighbours(rows, SAMPLED_NEIGHBOURS)
-    own = np.intersect1d(rows, copied)
+    own = np.intersect1d(rows, values.copied)
     return np.append(left, own), np.append(right, own)

@@ -9,17 +9,16 @@ from scipy.special import expit
 
 from ea_dgl.common.arrays import Floats, Ints, offsets
 from ea_dgl.common.sorted_keys import equal_keys, is_among
-from ea_dgl.models.clustering.average_linkage import LIMITS, AverageLinkage, Edges
+from ea_dgl.models.clustering.average_linkage import LIMITS
 from ea_dgl.models.pairgraph.itemised import with_cells
 from ea_dgl.models.pairgraph.within.prior import Pairs, Sample, WithinPrior, sampled_pairs
+from ea_dgl.models.pairgraph.within.transitivity import MOST_RISE, clusters, shown_rise
 from ea_dgl.models.pairgraph.within.values import OwnValues
 from ea_dgl.scoring.match_weights import TERMS, MatchWeights
 from ea_dgl.scoring.pairs import ScoredPairs, grouped, pair_keys, places_within
 
 _MOST_SAMPLED = 5000
 _PAIRS_AT_ONCE = 10_000
-_HOPELESS = -4.0
-"""Log-odds. Pairs under it keep no match weights."""
 _COSINE_MARGIN = 0.1
 _FOLLOWED, _FOLLOWED_LOG_ODDS = 4, -1.0
 _CROWDED, _SEARCHES, _PAIRS_PER_TWO = 5, 3, 6
@@ -27,26 +26,26 @@ _STATED_SHARE, _MOST_STATED_RISE = 0.02, 3.0
 
 
 class OwnLinks(NamedTuple):
-    """By record, with the smaller end first."""
-
     scores: ScoredPairs
     weights: MatchWeights
 
 
-def own_links(values: OwnValues, copied: Ints, stated: bool, pool: Executor) -> OwnLinks:
-    """The `copied` records have equal copies. If duplicates are `stated`, some are expected."""
-    search = _Search(values, copied, stated, pool)
-    search.score(copied, copied)
-    search.score_neighbours()
-    for _ in range(2):
-        search.score(*search.neighbours_of_neighbours())
-    for _ in range(_SEARCHES):
-        search.score(*search.between_crowds())
-    return OwnLinks(search.scores, MatchWeights.joined(search.weights))
+def own_links(values: OwnValues, stated: bool, pool: Executor) -> OwnLinks:
+    """By record, with the smaller end first. If duplicates are `stated`, some are expected."""
+    search = _Search(values, stated, pool)
+    search.score(values.copied, values.copied)
+    search.widen()
+    first_rise = search.rise
+    search.rise = shown_rise(search.scores, len(values.described), first_rise)
+    if search.rise > first_rise + 1:
+        search.widen()
+    weights = MatchWeights.joined(search.weights)
+    weights.terms[:, TERMS.index("prior")] += search.rise
+    return OwnLinks(search.risen(), weights)
 
 
 class _Search:
-    def __init__(self, values: OwnValues, copied: Ints, stated: bool, pool: Executor) -> None:
+    def __init__(self, values: OwnValues, stated: bool, pool: Executor) -> None:
         self.values, self.pool, self.prior = values, pool, WithinPrior.trained()
         none = np.zeros(0, np.int32)
         self.scores = ScoredPairs(none, none, np.zeros(0, np.float32))
@@ -54,49 +53,57 @@ class _Search:
         # Records are numbered by a hash, so the first ones are a random sample.
         described = np.flatnonzero(values.described)
         rows = described[:_MOST_SAMPLED]
-        left, right = sampled_pairs(values, rows, copied)
+        left, right = sampled_pairs(values, rows)
         pairs = Pairs.of(values, left, right, values.of(left, right))
         row = torch.from_numpy(np.searchsorted(rows, left))
         sample = Sample(pairs, row, len(rows), values.slot_count, values.log_count)
         self.context, log_odds = self.prior.passes(sample)[-1]
-        self.rise = _rise(log_odds.numpy(), len(rows)) if stated else 0
-        hopeful = pairs.records[log_odds + self.rise > _HOPELESS, 0].numpy()
-        self.least_cosine = hopeful.min(initial=0.8) - _COSINE_MARGIN
+        # Only the sum of a pair's weights is fixed. Each cell is shown against a usual near miss.
+        missed = (1.001 - log_odds.sigmoid())[pairs.pair]
+        totals = (
+            np.bincount(pairs.slot, column, values.slot_count)
+            for column in (missed * self.prior(pairs, self.context, values.log_count)[0], missed)
+        )
+        self.usual = (next(totals) / next(totals).clip(1e-9)).astype(np.float32)
+        self.sampled = pairs.records[:, 0].numpy(), log_odds.numpy()
+        self.rise = _stated_rise(log_odds.numpy(), len(rows)) if stated else 0
+        """What is added to all `scores`."""
 
-    def score_neighbours(self) -> None:
-        """Those that read far less alike than any hopeful pair of the sample are left out."""
-        values = self.values
-        left, right = values.neighbours(np.flatnonzero(values.best_cosine > self.least_cosine))
-        near = values.cosines(left, right) > self.least_cosine
-        self.score(left[near], right[near])
+    def risen(self) -> ScoredPairs:
+        return self.scores.rescored(self.scores.score + np.float32(self.rise))
+
+    def widen(self) -> None:
+        """Pairs that read far less alike than any hopeful one of the sample are left out."""
+        values, (cosine, log_odds) = self.values, self.sampled
+        least = cosine[log_odds + self.rise > LIMITS[0]].min(initial=0.8) - _COSINE_MARGIN
+
+        def alike(one: Ints, other: Ints) -> tuple[Ints, Ints]:
+            near = values.cosines(one, other) > least
+            return one[near], other[near]
+
+        self.score(*alike(*values.neighbours(np.flatnonzero(values.best_cosine > least))))
+        for _ in range(2):
+            self.score(*self.neighbours_of_neighbours())
+        # A thing with many copies falls into parts, whose records are nearest only to their own
+        # part. So one record of each large cluster looks for the other large clusters.
+        for _ in range(_SEARCHES):
+            label, before = clusters(self.risen(), len(values.described)), len(self.scores)
+            crowds = np.flatnonzero(np.bincount(label) >= _CROWDED)
+            if len(crowds) > 1:
+                found = alike(*values.nearest_among(crowds, _CROWDED))
+                self.score(*_some_members(label, found, before))
+            if len(self.scores) < 1.01 * before:
+                break
 
     def neighbours_of_neighbours(self) -> tuple[Ints, Ints]:
         """These pairs tell a cluster from a chain."""
-        likely = self.scores.where(self.scores.score > _FOLLOWED_LOG_ODDS)
+        likely = self.scores.where(self.scores.score + self.rise > _FOLLOWED_LOG_ODDS)
         middle, end = np.append(likely.left, likely.right), np.append(likely.right, likely.left)
         followed = np.flatnonzero(places_within(middle, np.tile(likely.score, 2)) < _FOLLOWED)
         followed = followed[grouped(middle[followed])]
         first, second = equal_keys(middle[followed], middle)
         one, other = end[first], end[followed][second]
         return one[one != other], other[one != other]
-
-    def between_crowds(self) -> tuple[Ints, Ints]:
-        """A thing with many copies falls into parts, whose records are nearest only to their own
-        part. So one record of each large cluster looks for the other large clusters."""
-        scores, count = self.scores, len(self.values.described)
-        edges = Edges.of(scores.left, scores.right, scores.score.clip(*LIMITS))
-        label = AverageLinkage().cluster(edges, np.arange(count))
-        size = np.bincount(label, minlength=count)
-        crowds = np.flatnonzero(size >= _CROWDED)
-        if len(crowds) < 2:
-            return crowds[:0], crowds[:0]
-        one, other = self.values.nearest_among(crowds, _CROWDED)
-        near = self.values.cosines(one, other) > self.least_cosine
-        members, starts = grouped(label), offsets(label, count)
-        rng = np.random.default_rng(len(scores))
-        one, other = (np.repeat(end[near], _PAIRS_PER_TWO) for end in (one, other))
-        one, other = (members[starts[end] + rng.integers(size[end])] for end in (one, other))
-        return one, other
 
     def score(self, one: Ints, other: Ints) -> None:
         keys = np.unique(pair_keys(np.minimum(one, other), np.maximum(one, other)))
@@ -113,16 +120,25 @@ class _Search:
         values, left, right = self.values, keys >> 32, keys.astype(np.int32)
         found = values.of(left, right)
         weighed = self.prior(Pairs.of(values, left, right, found), self.context, values.log_count)
-        cells, log_odds = weighed[0].numpy(), weighed[1].numpy() + np.float32(self.rise)
+        cells, log_odds = weighed[0].numpy() - self.usual[found.slot], weighed[1].numpy()
+        log_odds = np.minimum(log_odds, values.most_log_odds[[left, right]].max(axis=0))
         terms = np.zeros((len(keys), len(TERMS)), np.float32)
-        terms[:, TERMS.index("prior")] = prior = self.rise - values.log_count
+        terms[:, TERMS.index("prior")] = prior = -values.log_count
         by_cells = np.bincount(found.cells.pair, cells, len(keys))
         terms[:, TERMS.index("records")] = log_odds - prior - by_cells
         weights = with_cells(keys, terms, values.cells, found.cells, cells)
-        return log_odds, weights.only(log_odds > _HOPELESS)
+        return log_odds, weights.only(log_odds + MOST_RISE > LIMITS[0])
 
 
-def _rise(log_odds: Floats, rows: int) -> float:
+def _some_members(label: Ints, two: tuple[Ints, Ints], random_seed: int) -> tuple[Ints, Ints]:
+    """A few pairs of members for each two clusters."""
+    members, starts = grouped(label), offsets(label, len(label))
+    rng, ends = np.random.default_rng(random_seed), np.repeat(two, _PAIRS_PER_TWO, axis=1)
+    one, other = members[rng.integers(starts[ends], starts[ends + 1])]
+    return one, other
+
+
+def _stated_rise(log_odds: Floats, rows: int) -> float:
     """What the log-odds need so that a usual share of the records has a duplicate."""
     rises = np.linspace(0, _MOST_STATED_RISE, 13)
     expected = expit(log_odds + rises[:, None]).sum(axis=1)
