@@ -77,7 +77,7 @@ def test_one_row_scores_the_same_as_a_frame_a_file_and_in_other_letter_case(resu
     assert len(expected) == 1
     row.write_csv(tmp_path / "plain.csv")
     row.rename(str.upper)[:, ::-1].write_csv(tmp_path / "other.csv", separator=";")
-    for given in (tmp_path / "plain.csv", tmp_path / "other.csv", row.to_dicts()):
+    for given in (tmp_path / "plain.csv", tmp_path / "other.csv", row.to_dicts(), *row.to_dicts()):
         assert result.match(given).equals(expected)
     assert result.match(row.drop("id")).equals(expected.with_columns(left=pl.lit("1")))
 

@@ -1,7 +1,8 @@
 """Reads new entities as the graph that they join was read."""
 
 import math
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sized
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -122,6 +123,7 @@ def read_new(
 
     None for the graph's headings with no rows below them, as a day without news gives.
     """
+    new = [new] if _is_one_row(new, habits) else new  # type: ignore[list-item]
     if attributes is None and not options and (frame := _as_frame(new)) is not None:
         if frame.is_empty():
             return None
@@ -139,6 +141,17 @@ def read_new(
             habits,
             scratch,
         )
+
+
+def _is_one_row(given: object, habits: Habits) -> bool:
+    """A dictionary may also hold columns, or the paths of tables by their names."""
+    if not isinstance(given, dict) or not any(habits.known_as(str(key)) for key in given):
+        return False
+    cells = given.values()
+    if any(isinstance(cell, Sized | Path) and not isinstance(cell, str) for cell in cells):
+        return False
+    # Unlike `Path.is_file`, this takes a text of any length.
+    return not all(isinstance(cell, str) and os.path.isfile(cell) for cell in cells)  # noqa: PTH113
 
 
 def _as_frame(given: Any) -> pl.DataFrame | None:
