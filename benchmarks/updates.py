@@ -161,19 +161,20 @@ def flipped(before: ea_dgl.Result, after: ea_dgl.Result) -> float:
 
 
 def nights(tables: Tables, count: int, share: float, scratch: Path) -> list[str]:
-    out, times, flips = scratch / "nightly", [], []
+    out, warm = scratch / "nightly", []
     last = train(as_of(tables, 0, share), out)[0]
     for night in range(1, count + 1):
         tonight = as_of(tables, night, share)
         before, (last, seconds) = last, train(tonight, out, out)
-        if "rescored" not in last.record.summaries["model"]:
-            raise SystemExit(f"Night {night}: {last.notices}")
-        times.append(seconds)
-        flips.append(flipped(before, last))
+        if "rescored" in (said := last.record.summaries["model"]):
+            warm.append(
+                (said["rescored"] / len(last.entities("left")), seconds, flipped(before, last))
+            )
     cold, seconds = train(tonight, scratch / "cold")
-    rescored = last.record.summaries["model"]["rescored"] / len(last.entities("left"))
+    rescored, times, flips = np.transpose(warm)
     return [
-        f"{rescored:.0%}",
+        f"{len(warm)} of {count}",
+        f"{np.mean(rescored):.0%}",
         f"{np.median(times):.2f} s",
         f"{np.median(times) / seconds:.2f}",
         *(f"{f1(result.matches, tonight['gold']):.4f}" for result in (last, cold)),
@@ -222,6 +223,7 @@ def main() -> None:
     titles = {
         "match": ["F1 of match", "F1 of the full run", "Worst split"],
         "nights": [
+            "Warm nights",
             "Rescored",
             "Training",
             "Of cold",

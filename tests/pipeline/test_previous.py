@@ -105,6 +105,17 @@ def test_unchanged_inputs_give_the_same_files(yesterday, tmp_path):
     assert after.record.stages["train"].cached
 
 
+def test_small_changes_add_up_to_a_full_training(tmp_path):
+    pair, out = generate_pair(100, seed_share=0.5), tmp_path / "out"
+    said = []
+    for night in range(3):
+        kept = np.arange(len(pair.left)) % 16 >= night
+        tables = {"left": pair.left.filter(kept), "right": pair.right, "seeds": pair.seeds}
+        said.append(align(tables, out, previous=out).record.summaries["model"]["notices"][0])
+    assert said[1].startswith("Started from the earlier result")
+    assert said[2].endswith("the changes after the last full training add up to 13%.")
+
+
 @pytest.mark.parametrize("yesterday", [RECORDS], indirect=True)
 def test_an_edited_row_loses_its_link_and_finds_another(yesterday, tmp_path):
     _, tables, before = yesterday

@@ -19,7 +19,9 @@ from ea_dgl.train.earlier import Changes, Earlier
 
 _MOST_AT_ONCE = 0.1
 # What was learned stays as it is, so these bound how far the data may move from it.
-_MOST_IN_ALL, _MOST_GROWTH = 1.0, 1.5
+_MOST_IN_ALL, _MOST_GROWTH = 0.5, 1.5
+_MOST_WITHOUT_VALUES = 0.1
+"""Links that rest on neighbours alone get a little worse with each update."""
 _NOTABLE_ATTRIBUTE = 0.01
 _START = "warm_start"
 
@@ -51,8 +53,11 @@ def start_from(
             return cold(f"the {side} graph had {size:,} entities at the last full training")
         if attribute := _new_attribute(old, new):
             return cold(f"the {side} graph has the new attribute {attribute!r}")
-    if in_all > _MOST_IN_ALL:
-        return cold("the changes since the last full training add up to a whole graph")
+    has_values = all(
+        own.summary["named_entities"] or own.summary["attribute_values"] for own in graphs
+    )
+    if in_all > (_MOST_IN_ALL if has_values else _MOST_WITHOUT_VALUES):
+        return cold(f"the changes after the last full training add up to {in_all:.0%}")
     known = KnownLinks.read(previous["training"], previous["validation"])
     if _differing(known.confirmed, links.confirmed, changes) or _differing(
         known.rejected, links.rejected, changes
