@@ -185,7 +185,9 @@ def nights(tables: Tables, count: int, share: float, scratch: Path) -> list[str]
 def speed(records: int, scratch: Path) -> None:
     """Against so many people. Only the right side's size matters, so the left is kept small."""
     people, person = generate_people(round(1.3 * records))
-    people = people.with_row_index("id").with_columns(person=pl.Series(person))
+    people = (
+        people.drop("address", "phone").with_row_index("id").with_columns(person=pl.Series(person))
+    )
     right = people.filter(pl.col("person").is_first_distinct()).head(records)
     left = people.join(right, on="id", how="anti").unique(
         "person", keep="first", maintain_order=True
