@@ -26,6 +26,8 @@ class Contract(dy.Schema):
     """A table's columns and rules. Raise `version` with any change, and migrate in `scan`."""
 
     version: ClassVar[int] = 1
+    added_columns: ClassVar[tuple[str, ...]] = ()
+    """All that the earlier versions lack. They are null in a table that does not have them."""
 
     @classmethod
     def table_name(cls) -> str:
@@ -41,7 +43,7 @@ class Contract(dy.Schema):
 
     @classmethod
     def checked(cls, frame: pl.DataFrame) -> pl.DataFrame:
-        return cls.validate(frame, cast=True)
+        return cls.validate(cls._completed(frame.lazy()).collect(), cast=True)
 
     @classmethod
     def has_the_columns(cls, schema: pl.Schema) -> bool:
@@ -71,12 +73,20 @@ class Contract(dy.Schema):
         # A handle, so that brackets in a folder's name are not read as a glob.
         with path.open("rb") as file:
             found = pl.read_parquet_metadata(file).get(STAMP)
-        if found != cls.stamp():
+        earlier = [f"{cls.table_name()}/{version}" for version in range(1, cls.version)]
+        if found not in (cls.stamp(), *earlier):
             raise ContractError(f"{path} holds {found}, but this release reads {cls.stamp()}.")
         frame = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+        frame = cls._completed(frame) if found in earlier else frame
         if not cls.has_the_columns(frame.collect_schema()):
             raise ContractError(f"{path} does not have the columns of {cls.stamp()}.")
         return frame
+
+    @classmethod
+    def _completed(cls, frame: pl.LazyFrame) -> pl.LazyFrame:
+        present = frame.collect_schema()
+        lacking = (cls.columns()[name] for name in cls.added_columns if name not in present)
+        return frame.with_columns(pl.lit(None, own.dtype).alias(own.name) for own in lacking)
 
 
 @cache

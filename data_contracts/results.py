@@ -8,13 +8,17 @@ from ea_dgl.data_contracts.contract import Contract, follows_the_row_before
 
 class Ranking(Contract):
     """Every pair that the decoder scored, by entity index, each once, sorted. A pair that it has
-    `chosen` is `matched` if its score reaches the threshold."""
+    `chosen` is `matched` if it passes the cut. `probability` is null if `score` is the same."""
+
+    version = 2
+    added_columns = ("probability",)
 
     left = dy.Int32(nullable=False, min=0)
     right = dy.Int32(nullable=False, min=0)
     score = dy.Float64(nullable=False)
     chosen = dy.Bool(nullable=False)
     matched = dy.Bool(nullable=False)
+    probability = dy.Float64(nullable=True, min=0, max=1)
 
     @dy.rule()
     def is_sorted(cls) -> pl.Expr:
@@ -31,17 +35,24 @@ class Candidates(Contract):
 
 
 class Matches(Contract):
-    """The new links, best first. Seeds are left out."""
+    """The new links, best first. Seeds are left out. `probability` is null only in version 1."""
+
+    version = 2
+    added_columns = ("probability",)
 
     left = dy.String(primary_key=True)
     right = dy.String(primary_key=True)
     score = dy.Float64(nullable=False)
     left_name = dy.String(nullable=True)
     right_name = dy.String(nullable=True)
+    probability = dy.Float64(nullable=True, min=0, max=1)
 
 
 class AllLinks(Contract):
-    """Every link, best first. Seeds and answers have the score 1."""
+    """Every link, best first. Seeds and answers have the score 1, and the probability 1."""
+
+    version = 2
+    added_columns = ("probability",)
 
     left = dy.String(primary_key=True)
     right = dy.String(primary_key=True)
@@ -49,6 +60,7 @@ class AllLinks(Contract):
     source = dy.String(nullable=False, regex="^(seed|answer|match)$")
     left_name = dy.String(nullable=True)
     right_name = dy.String(nullable=True)
+    probability = dy.Float64(nullable=True, min=0, max=1)
 
 
 class Places(Contract):

@@ -18,7 +18,8 @@ def run(small_pair, tmp_path_factory):
 
 def test_matches_are_new_links_in_the_users_ids(run, small_pair):
     result, _ = run
-    assert result.matches.columns == ["left", "right", "score", "left_name", "right_name"]
+    assert result.matches.columns[:5] == ["left", "right", "score", "left_name", "right_name"]
+    assert result.matches["probability"].equals(result.matches["score"])
     right = result.matches.join(small_pair.gold, on=["left", "right"])
     assert len(right) / len(result.matches) == pytest.approx(result.metrics["matches"]["precision"])
     assert result.metrics["matches"]["f1"] > 0.95

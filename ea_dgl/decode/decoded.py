@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ea_dgl.common.arrays import Bools, Floats
 
 
@@ -14,5 +12,3 @@ class Decoded:
     score: Floats
     """Ranks follow this, so a chosen pair scores highest in its row."""
     chosen: Bools
-    threshold: float = -np.inf
-    """The least score of a match, unless the user gives one."""

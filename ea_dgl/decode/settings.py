@@ -12,6 +12,9 @@ class DecodeSettings(Settings):
     top_k: int = Field(
         50, ge=10, le=1000, description="Candidates per entity that the decoder chooses among."
     )
+    min_probability: float = Field(
+        0.5, ge=0, le=1, description="The least probability of a match, if no threshold is given."
+    )
     many_to_one: bool = Field(
         False, description="Several left entities may have the same right partner."
     )

@@ -13,7 +13,7 @@ from ea_dgl.features.settings import FeatureSettings
 _WORDS = 24
 
 
-def build(left: Path, right: Path, settings: FeatureSettings) -> Arrays:
+def build(left: Path, right: Path, settings: FeatureSettings, device: str = "cpu") -> Arrays:
     """`literals` has each literal's first words, and `descriptions` each entity's: its name, and
     then its values from the longest down. Word 0 is padding. A rare word has a longer vector."""
     facts = Facts(left, right)
@@ -31,7 +31,8 @@ def build(left: Path, right: Path, settings: FeatureSettings) -> Arrays:
     ).join(words, on="literal", maintain_order="left_right")
     users = np.bincount(stated.unique(["entity", "number"])["number"].to_numpy())[1:]
     rarity = np.log1p(sum(facts.entity_counts) / users) / np.log1p(sum(facts.entity_counts))
-    vectors = name_vectors(words["word"].unique().sort().to_list(), settings) * rarity[:, None]
+    vocabulary = words["word"].unique().sort().to_list()
+    vectors = name_vectors(vocabulary, settings, device) * rarity[:, None]
     return {
         "vectors": np.pad(vectors.astype(np.float32), ((1, 0), (0, 0))),
         "literals": _padded(words, "literal", len(facts.texts)),

@@ -13,15 +13,15 @@ from ea_dgl.features.settings import FeatureSettings
 from ea_dgl.features.word_vectors import mean_word_vectors
 
 
-def build(left: Path, right: Path, settings: FeatureSettings) -> Arrays:
+def build(left: Path, right: Path, settings: FeatureSettings, device: str = "cpu") -> Arrays:
     sides = [Entities.read(folder)["name"].fill_null("").to_list() for folder in (left, right)]
-    vectors = name_vectors(sides[0] + sides[1], settings)
+    vectors = name_vectors(sides[0] + sides[1], settings, device)
     return {"left": vectors[: len(sides[0])], "right": vectors[len(sides[0]) :]}
 
 
-def name_vectors(names: list[str], settings: FeatureSettings) -> Floats:
+def name_vectors(names: list[str], settings: FeatureSettings, device: str = "cpu") -> Floats:
     if settings.sentence_model:
-        vectors = _sentence_vectors(names, settings.sentence_model)
+        vectors = _sentence_vectors(names, settings.sentence_model, device)
     elif settings.word_vectors:
         vectors = mean_word_vectors(names, settings.word_vectors)
         unknown = np.flatnonzero(~vectors.any(axis=1))
@@ -40,7 +40,7 @@ def _unit(vectors: Floats) -> Floats:
     return vectors
 
 
-def _sentence_vectors(names: list[str], model: str) -> Floats:
+def _sentence_vectors(names: list[str], model: str, device: str) -> Floats:
     try:
         library = import_module("sentence_transformers")
     except ImportError:
@@ -48,7 +48,7 @@ def _sentence_vectors(names: list[str], model: str) -> Floats:
             "sentence_model needs an extra. In the clone: pip install '.[sentences]'"
         ) from None
     try:
-        encoder = library.SentenceTransformer(model)
+        encoder = library.SentenceTransformer(model, device=device)
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"Cannot load the sentence_model '{model}': {cause}") from None

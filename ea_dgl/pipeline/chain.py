@@ -26,8 +26,13 @@ Recipes: TypeAlias = dict[str, Recipe]
 """By the name of the artifact that each makes."""
 
 
-def feature_recipe(kind: str, left: Artifact, right: Artifact, settings: FeatureSettings) -> Recipe:
-    arguments = {"left": left, "right": right, "kind": kind, "settings": settings.for_kind(kind)}
+def feature_recipe(
+    kind: str, left: Artifact, right: Artifact, settings: FeatureSettings, device: str = "cpu"
+) -> Recipe:
+    own = settings.for_kind(kind)
+    arguments = {"left": left, "right": right, "kind": kind, "settings": own}
+    if own.sentence_model:
+        arguments["device"] = narrowed(device)
     function = "ea_dgl.stages.features:build_features"
     return Recipe("features", function, arguments, (f"ea_dgl.features.{kind}",))
 
@@ -77,7 +82,10 @@ class Chain:
     def features(self) -> Recipes:
         settings = pick(FeatureSettings, self.plan.stage_settings)
         left, right = self.artifacts["left"], self.artifacts["right"]
-        return {kind: feature_recipe(kind, left, right, settings) for kind in self.plan.features}
+        return {
+            kind: feature_recipe(kind, left, right, settings, self.job.device)
+            for kind in self.plan.features
+        }
 
     def train(self) -> Recipes:
         arguments = self._inputs("left", "right", "graph", "training", "validation") | {
@@ -95,6 +103,8 @@ class Chain:
         inputs = self._inputs("left", "right") | {
             "threshold": self.job.threshold,
             "probabilities": self.plan.gives_probabilities,
+            "log_odds": self.plan.log_odds,
+            "names": None if self.plan.log_odds else self.artifacts.get("name_vectors"),
         }
         return {"alignment": self._decoding("align", "ea_dgl.stages.align.stage:align", inputs)}
 

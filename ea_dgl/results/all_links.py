@@ -19,7 +19,7 @@ def with_ids_and_names(pairs: pl.DataFrame, entities: Mapping[Side, pl.DataFrame
 def all_links(given: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
     """Both have ids and names. `matches` is sorted, and `given` has a `source`."""
     parts = (
-        given.sort(SIDES).with_columns(score=1.0),
+        given.sort(SIDES).with_columns(score=1.0, probability=1.0),
         matches.with_columns(source=pl.lit("match")),
     )
     columns = AllLinks.column_names()

@@ -1,5 +1,6 @@
 import sys
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import validated
 from ea_dgl.features.name_vectors import name_vectors
 from ea_dgl.features.settings import FeatureSettings
+from ea_dgl.pipeline.job import make_job
+from ea_dgl.pipeline.run import Run
 
 GLOVE = "new 1 0 0\nyork 0 1 0\nnew york 9 9 9\nYork 5 5 5\nparis 0 0 2\n"
 
@@ -67,7 +70,7 @@ def test_a_bad_word_vector_file(tmp_path, content, message):
 
 
 def test_a_sentence_model(monkeypatch):
-    def load(name):
+    def load(name, device):
         if name != "lengths":
             raise OSError("no such model\nand more")
         return SimpleNamespace(encode=lambda texts, **_: np.array([[len(t), 4] for t in texts]))
@@ -89,3 +92,16 @@ def test_the_missing_extra_is_named(monkeypatch):
 def test_two_sources_are_refused():
     with pytest.raises(InputError, match="not both"):
         validated(FeatureSettings, {"word_vectors": "a.txt", "sentence_model": "b"})
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_the_sentence_model_runs_on_the_jobs_device(small_files, monkeypatch, device):
+    encoder = SimpleNamespace(encode=lambda texts, **_: np.ones((len(texts), 2)))
+    library = SimpleNamespace(SentenceTransformer=Mock(return_value=encoder))
+    monkeypatch.setitem(sys.modules, "sentence_transformers", library)
+    monkeypatch.setattr("ea_dgl.train.device._gpu_fault", lambda: None)
+    options = {"model": "agea", "device": device, "settings": {"sentence_model": "any"}}
+    with Run(make_job(small_files | options)) as run:
+        for stage in ("ingest", "features"):
+            run.perform(stage)
+    library.SentenceTransformer.assert_called_once_with("any", device=device)

@@ -126,3 +126,10 @@ def test_the_answers_in_its_review_file_bind_the_next_run():
     files = {path.stem: path for path in Path("input").iterdir()}
     result = ea_dgl.align(**files, out="out", cache="cache")
     assert result.explain("L18", "R17").outcome == "rejected"
+
+
+def test_its_links_have_no_probability():
+    stored = pl.read_parquet("out/matches.parquet")
+    matches = ea_dgl.load("out").matches
+    assert matches.drop("probability").equals(stored)
+    assert matches["probability"].is_null().all()

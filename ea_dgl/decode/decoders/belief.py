@@ -14,4 +14,4 @@ def decode(pairs: ScoredPairs, settings: DecodeSettings) -> Decoded:
     chosen = sole_best(pairs.left, probability)
     if exclusive:
         chosen &= sole_best(pairs.right, probability)
-    return Decoded(probability, chosen, threshold=0.5)
+    return Decoded(probability, chosen)

@@ -33,8 +33,8 @@ def shortlist(ranking: pl.DataFrame) -> pl.DataFrame:
     order = order[places[order] < CANDIDATES_SHOWN]
     place = pl.col("place")
     is_new = (place == 0) | (pl.col("score") != pl.col("score").shift())
-    best = ranking.select(*SIDES, "score")[order].with_columns(place=places[order])
-    return best.select(*SIDES, "score", rank=pl.when(is_new).then(place + 1).forward_fill())
+    best = ranking[order].with_columns(place=places[order])
+    return best.with_columns(rank=pl.when(is_new).then(place + 1).forward_fill()).drop("place")
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,14 @@ class ResultFiles:
 
     def write_candidates(self, best: pl.DataFrame) -> None:
         ids = {side: table["id"] for side, table in self.entities.items()}
-        Candidates.write(with_ids(best, **ids), self.folder)
+        Candidates.write(with_ids(best.select(Candidates.column_names()), **ids), self.folder)
 
     def write_matches(self, matches: pl.DataFrame) -> None:
         matches = with_ids_and_names(matches, self.entities).select(Matches.column_names())
         matches = matches.sort("score", *SIDES, descending=[True, False, False])
         Matches.write(matches, self.folder)
         write_csv(matches, self.folder / "matches.csv")
-        write_link_files(matches, self.folder)
+        write_link_files(matches.with_columns(score="probability"), self.folder)
         given = pl.concat(Links.read(part.folder) for part in self.known)
         links = all_links(with_ids_and_names(given, self.entities), matches)
         AllLinks.write(links, self.folder)

@@ -11,21 +11,13 @@ QUESTIONS = 200
 _SCHEMA = {"answer": pl.String, "left": pl.Int32, "right": pl.Int32, "score": pl.Float64}
 
 
-def questions(ranked: pl.DataFrame, triples: Ints, are_probabilities: bool) -> pl.DataFrame:
+def questions(best: pl.DataFrame, triples: Ints) -> pl.DataFrame:
     """Doubtful best pairs, first those that would also settle doubtful neighbours.
 
     Of two neighbours only one is asked about, since one answer tends to decide both.
-    `ranked` has each left entity's pairs together, the best first.
+    `best` has each left entity's best pair.
     """
-    score = pl.col("score")
-    is_first = pl.col("left").ne_missing(pl.col("left").shift())
-    margin = pl.when(~is_first.shift(-1)).then(score - score.shift(-1))
-    best = ranked.with_columns(margin=margin).filter(is_first)
-    # Other scores have no scale, so the narrowest margins count as even odds.
-    margin_share = pl.col("margin").rank() / pl.len()
-    chance = score if are_probabilities else (1 + margin_share.fill_null(1)) / 2
-    chances = best.select(chance).to_series().to_numpy()
-    left = best["left"].to_numpy()
+    chances, left = best["probability"].to_numpy(), best["left"].to_numpy()
     count = max(left.max(initial=0), triples[:, ::2].max(initial=0)) + 1
     open_doubt = np.zeros(count)
     open_doubt[left] = 1 - chances

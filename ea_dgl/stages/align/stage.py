@@ -9,10 +9,12 @@ from ea_dgl.common.ids import with_indexes
 from ea_dgl.common.settings import SIDES, Side
 from ea_dgl.common.threads import side_by_side
 from ea_dgl.data_contracts import Entities, Ranking, Triples
+from ea_dgl.decode.decoders import belief
 from ea_dgl.decode.rank import Ranker
 from ea_dgl.decode.settings import DecodeSettings
 from ea_dgl.stages.align.files import ResultFiles, shortlist
 from ea_dgl.stages.align.patterns import pattern_questions
+from ea_dgl.stages.align.probabilities import calibrate_scores
 from ea_dgl.stages.align.review import questions, review_table
 from ea_dgl.stages.split.known import KnownLinks
 from ea_dgl.stages.train.stored import load_scorer
@@ -37,7 +39,11 @@ def align(
     settings: DecodeSettings,
     threshold: float | None,
     probabilities: bool,
+    log_odds: bool,
+    names: Artifact | None,
 ) -> Summary:
+    """`log_odds` says that the model's scores are such, and `probabilities` that the decoder's
+    are. `names` are the name vectors that the model read, if any."""
     entities = {
         side: Entities.read(at.folder) for side, at in zip(SIDES, (left, right), strict=True)
     }
@@ -50,8 +56,18 @@ def align(
     open_right = open_entities(entities["right"], taken, even_if_taken=settings.many_to_one)
 
     ranker = Ranker(load_scorer(scorer_type, model.folder, settings.distance), decoder, settings)
-    pairs, decoded = ranker.rank(open_left, open_right, known.rejected)
-    least = decoded.threshold if threshold is None else threshold
+    candidates = ranker.candidates(open_left, open_right, known.rejected)
+    pairs, decoded = ranker.decode(candidates)
+    if probabilities:
+        probability = pairs.score
+    elif log_odds:
+        probability = belief.decode(candidates, settings).score
+    else:
+        probability = calibrate_scores(
+            candidates, (left, right), known.seeds, names, exclusive=not settings.many_to_one
+        )
+    by_score = probabilities or threshold is not None
+    least = settings.min_probability if threshold is None else threshold
     chosen = decoded.chosen & ~np.isin(pairs.right, held)
     ranking = pl.DataFrame(
         {
@@ -59,7 +75,8 @@ def align(
             "right": pairs.right,
             "score": pairs.score,
             "chosen": chosen,
-            "matched": chosen & (pairs.score >= least),
+            "matched": chosen & ((pairs.score if by_score else probability) >= least),
+            "probability": probability,
         }
     )
     files = ResultFiles(work.folder, entities, (left, right), (training, validation))
@@ -69,20 +86,23 @@ def align(
 
     def write_shortlists() -> None:
         best = shortlist(ranking)
-        asked = questions(best, Triples.read(left.folder).to_numpy(), probabilities)
+        firsts = best.filter(pl.col("left").is_first_distinct())
+        asked = questions(firsts, Triples.read(left.folder).to_numpy())
         files.write_review(
             review_table(in_patterns, suspects, asked, known.confirmed, known.rejected)
         )
         files.write_candidates(best)
 
+    stored = ranking.drop("probability") if probabilities else ranking
     side_by_side(
         write_shortlists,
-        lambda: Ranking.write(ranking, work.folder),
+        lambda: Ranking.write(stored, work.folder),
         lambda: files.write_matches(matches),
     )
     return {
         "decoder": decoder,
-        "threshold": least if np.isfinite(least) else None,
+        "threshold": least if by_score else None,
+        "min_probability": None if by_score else least,
         "probabilities": probabilities,
         "matches": len(matches),
         "open_left": len(open_left),

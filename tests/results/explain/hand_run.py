@@ -98,7 +98,7 @@ def write_run(
     rows = [(*row, row[3] and row[2] >= (threshold or 0)) for row in indexed(ranking)]
     said = {"decoder": decoder, "threshold": threshold, "matches": sum(row[4] for row in rows)}
     said["probabilities"] = decoder == "belief"
-    artifact("alignment", {contracts.Ranking: sorted(rows)}, **said)
+    artifact("alignment", {contracts.Ranking: sorted((*row, None) for row in rows)}, **said)
     if gold:
         places = [(a, b, place, place) for a, b, place in indexed(gold) if place]
         artifact(

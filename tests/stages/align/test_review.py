@@ -8,9 +8,9 @@ from ea_dgl.stages.align.review import questions
 def test_doubtful_pairs_come_first_and_neighbours_are_asked_about_once():
     ranking = pl.DataFrame(
         {"left": range(5), "right": range(5), "score": [1.0, 0.5, 0.5, 0.45, 0.9]}
-    )
+    ).with_columns(probability="score")
     triples = np.array([[2, 0, 3], [0, 0, 1]])
-    assert questions(ranking, triples, are_probabilities=True)["left"].to_list() == [2, 1, 4]
+    assert questions(ranking, triples)["left"].to_list() == [2, 1, 4]
 
 
 def test_answers_bind_the_next_run_and_stay_in_its_review_file(small_files, tmp_path):

@@ -1,0 +1,1 @@
+"""Probabilities for a model whose scores only put pairs in order."""
