@@ -39,7 +39,8 @@ class End:
         """The mean of the entity's other scores from the `first` best to the `last`, from 1."""
         places = range(first - 1, last)
         total = sum(self.best[self.entity, place + (place >= self.place)] for place in places)
-        return np.divide(total, len(places))
+        mean: Floats = np.divide(total, len(places))
+        return mean
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ class Contest:
     def above_usual(self) -> Floats:
         """The score less its entities' mean best scores, which marks down hubs as CSLS does."""
         left, right = (end.best.mean(1)[end.entity] for end in self.ends)
-        return self.pairs.score - (left + right) / 2
+        above: Floats = self.pairs.score - (left + right) / 2
+        return above
 
     def columns(self) -> Floats:
         """Shape (pairs, 9). Shifting or scaling all scores changes none of them."""
