@@ -22,6 +22,7 @@ from ea_dgl.cache.ledger import Lease, Ledger
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.remote import run_recipe
 from ea_dgl.common.digests import digest_folder
+from ea_dgl.common.heap import trim_heap
 from ea_dgl.common.private_folder import keep_private_folder_in
 
 
@@ -150,6 +151,7 @@ def _build(
         return artifact
     finally:
         remove(work.folder)
+        trim_heap()
 
 
 def _unchanged(recipe: Recipe, inputs: str) -> bool:

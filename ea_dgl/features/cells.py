@@ -12,6 +12,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from ea_dgl.common.arrays import Arrays, Floats, Ints, membership, offsets
+from ea_dgl.common.heap import trim_heap
 from ea_dgl.common.ids import indexes_of
 from ea_dgl.common.sparse import Rows, beside, holders, unit_rows
 from ea_dgl.common.threads import side_by_side
@@ -55,6 +56,7 @@ def cells_of(stated: pl.DataFrame, counts: list[int]) -> Arrays:
     arrays, long = _tokens_of(stated, counts)
     if long is None:
         return {}
+    trim_heap()
     return arrays | nearest_records(Rows.stored(arrays, "records"), long, counts[0])
 
 

@@ -59,11 +59,15 @@ class GraphPair:
         return heterograph
 
     @classmethod
-    def from_heterograph(cls, heterograph: dgl.DGLGraph) -> "GraphPair":
+    def from_heterograph(
+        cls, heterograph: dgl.DGLGraph, index_type: type = np.int64
+    ) -> "GraphPair":
         def rows(kind: str) -> Ints:
             sources, targets = heterograph.edges(etype=kind)
             relations = heterograph.edges[kind].data.get("relation", sources)
-            return np.stack([sources.numpy(), relations.numpy(), targets.numpy()], axis=1)
+            return np.stack(
+                [sources.numpy(), relations.numpy(), targets.numpy()], axis=1, dtype=index_type
+            )
 
         def view(side: Side) -> KnowledgeGraph:
             count = heterograph.num_nodes(side)

@@ -78,6 +78,8 @@ class Model(ABC, Generic[OwnSettings]):
     """Shown in place of empty `needs`, for a model that can start from one input or another."""
     features: ClassVar[tuple[str, ...]] = ()
     """The modules of the features package whose arrays it reads."""
+    index_type: ClassVar[type] = np.int64
+    """Of the graphs' arrays. PyTorch wants 64 bits, and 32 take half the memory."""
     stage_defaults: ClassVar[Mapping[str, Any]] = {}
     """Its paper's values for settings of the other stages."""
 

@@ -38,10 +38,13 @@ class Standing(NamedTuple):
 
 
 def conclude(task: Task, search: Search, standing: Standing | None = None) -> Outcome:
-    snapshot, problem = search.snapshot, search.problem
-    seeds = task.seeds[~snapshot.open_left[task.seeds[:, 0]]][:_MOST_LABELS]
+    problem = search.problem
+    seeds = task.seeds[~search.snapshot.open_left[task.seeds[:, 0]]][:_MOST_LABELS]
     labelled = np.union1d(pair_keys(*seeds.T), problem.rejected)
-    scored = _last_scores(search, labelled, standing)
+    parts = _last_scores(search, labelled, standing)
+    search.stop_scoring()
+    scored = Scored.joined(parts)
+    del parts
     if not problem.values:
         return Outcome(scored.scores, scored.weights, {}, [])
     allowances = Allowances(problem, problem.values, scored)
@@ -50,7 +53,7 @@ def conclude(task: Task, search: Search, standing: Standing | None = None) -> Ou
     return Outcome(allowances.scores, scored.weights, duplicates, patterns)
 
 
-def _last_scores(search: Search, labelled: Ints, standing: Standing | None) -> Scored:
+def _last_scores(search: Search, labelled: Ints, standing: Standing | None) -> list[Scored]:
     """The `labelled` pairs get match weights, though they are no candidates."""
     snapshot, problem = search.snapshot, search.problem
     by_chance = bool(problem.structure) and search.found_too_little
@@ -62,7 +65,8 @@ def _last_scores(search: Search, labelled: Ints, standing: Standing | None) -> S
         parts.append(Scored(standing.scores, standing.structure_weight, standing.weights))
     nobody = np.zeros(0, np.int32)
     nothing = ScoredPairs(nobody, nobody, np.zeros(0, np.float32))
-    return Scored.joined([*parts, Scored(nothing, nothing.score, explained.result())])
+    parts.append(Scored(nothing, nothing.score, explained.result()))
+    return parts
 
 
 def pattern_table(values: Values, scores: ScoredPairs, patterns: list[Pattern]) -> Arrays:

@@ -16,6 +16,8 @@ not into dense products.
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from ea_dgl.common.arrays import Arrays
 from ea_dgl.common.errors import InputError
 from ea_dgl.models.pairgraph.correspondences import attribute_table, relation_table
@@ -41,6 +43,7 @@ class PairGraph(Model[PairGraphSettings]):
     scorer_type = ScoreTable
     decoder = "belief"
     features = ("cells",)
+    index_type = np.int32
 
     @classmethod
     def features_for(cls, stage_settings: Mapping[str, Any]) -> tuple[str, ...]:

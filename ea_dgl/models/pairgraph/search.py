@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from ea_dgl.common.arrays import Bools, Floats, Ints
+from ea_dgl.common.heap import trim_heap
 from ea_dgl.common.workers import on_worker
 from ea_dgl.decode.propagation import matching_marginals
 from ea_dgl.models.pairgraph.beliefs import Beliefs
@@ -85,6 +86,8 @@ class Search:
         problem, learned, settings = self.problem, self.learned, self.problem.settings
         # The last one's arrays make room for the new.
         vars(self).pop("snapshot", None)
+        if problem.is_large:
+            trim_heap()
         anchors = anchors_of(problem, round_.given, self.beliefs)
         if problem.structure and round_.relearn:
             graphs = problem.structure.left, problem.structure.right
@@ -101,6 +104,11 @@ class Search:
         self.learned = learned
         self.snapshot = Snapshot(problem, learned, round_.given, self.beliefs, anchors)
         return self.snapshot
+
+    def stop_scoring(self) -> None:
+        """Frees the neighbours' evidence, which is most of a snapshot."""
+        self.snapshot = self.snapshot.without_neighbours()
+        trim_heap()
 
     @property
     def found_too_little(self) -> bool:

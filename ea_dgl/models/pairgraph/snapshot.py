@@ -4,7 +4,8 @@ A snapshot is never changed, and its bulk is plain arrays. So scoring some rows 
 which any thread can run, or any process that maps those arrays into its memory.
 """
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -71,6 +72,11 @@ class Snapshot:
                 problem.settings,
             )
 
+    def without_neighbours(self) -> Self:
+        other = copy(self)
+        other._neighbourhoods = None
+        return other
+
     def candidates(self, rows: Ints, *, taken_too: bool = False) -> Ints:
         """The pair keys of these sorted left entities, with the open right ones or with all."""
         rows = rows.astype(np.int32)
@@ -128,7 +134,8 @@ class Snapshot:
         )
 
     def _carried_for(self, rows: Ints) -> tuple[Ints, Ints]:
-        own = equal_keys(self._carried.left, rows)[1]
+        # Of the same type, or the search would convert the whole table for each chunk.
+        own = equal_keys(self._carried.left, rows.astype(self._carried.left.dtype))[1]
         return self._carried.left[own], self._carried.right[own]
 
 

@@ -32,11 +32,13 @@ class Network(NamedTuple):
     @classmethod
     def stored(cls, weights: Arrays, name: str) -> Self:
         """From the state of a `ContextNetwork` of value_networks.py."""
+        # Idle units fill the layer up, since the compiled loop is quick only on 32 at a time.
+        idle = (0, -len(weights[f"{name}.hidden.bias"]) % 32)
         return cls(
-            np.ascontiguousarray(weights[f"{name}.hidden.weight"].T),
-            weights[f"{name}.hidden.bias"],
-            weights[f"{name}.context.weight"],
-            weights[f"{name}.out.weight"][0],
+            np.ascontiguousarray(np.pad(weights[f"{name}.hidden.weight"].T, ((0, 0), idle))),
+            np.pad(weights[f"{name}.hidden.bias"], idle),
+            np.pad(weights[f"{name}.context.weight"], (idle, (0, 0))),
+            np.pad(weights[f"{name}.out.weight"][0], idle),
             float(weights[f"{name}.out.bias"][0]),
         )
 

@@ -55,8 +55,11 @@ def train(
     for need in model_type.needs:
         if not present[need]:
             raise InputError(f"The model '{model}' needs {need}. {_HOW_TO_SUPPLY[need]}")
+    index_type = model_type.index_type
     task = Task(
-        graphs=on_worker(lambda: GraphPair.from_heterograph(load_heterograph(graph.folder))),
+        graphs=on_worker(
+            lambda: GraphPair.from_heterograph(load_heterograph(graph.folder), index_type)
+        ),
         features={
             kind: on_worker(partial(load_arrays, at.folder / FEATURES_FILE))
             for kind, at in features.items()
