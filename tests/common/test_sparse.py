@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ea_dgl.common.sparse import Index, Rows, row_dots, unit_rows
+from ea_dgl.common.sparse import Index, Rows, beside, row_dots, unit_rows
 
 
 @pytest.fixture(params=range(4))
@@ -32,3 +32,20 @@ def test_unit_rows_leave_an_empty_row_empty():
     assert unit_rows(np.array([[3, 4], [0, 0]])).matrix().toarray() == pytest.approx(
         np.array([[0.6, 0.8], [0, 0]])
     )
+
+
+@pytest.mark.parametrize("budget", [3, 8, 15])
+def test_the_budget_goes_to_the_rarest_tokens_first(dense, budget):
+    queries, lengths = dense[0].copy(), (dense[1] > 0).sum(axis=0)
+    for query in queries:
+        tokens = sorted(np.flatnonzero(query), key=lengths.__getitem__)
+        query[np.array(tokens, int)[np.cumsum(lengths[tokens]) > budget]] = 0
+    index = Index(Rows.of(dense[1]))
+    found = index.nearest(Rows.of(dense[0]), 8, budget)
+    assert found.tolist() == index.nearest(Rows.of(queries), 8).tolist()
+
+
+def test_tables_beside_each_other_keep_only_the_wanted_columns(dense):
+    one, other, wanted = dense[0], dense[1][5:], np.arange(60) % 3 > 0
+    both = beside(Rows.of(one), Rows.of(dense[1]).part(5, 99), 0.5, wanted)
+    assert both.matrix().toarray() == pytest.approx(np.hstack([one, other / 2]) * wanted)

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from ea_dgl.datasets.synthetic.pair import generate_pair
+from ea_dgl.datasets.synthetic.pair import generate_hard_pair, generate_pair
 
 
 def test_a_pair_has_the_size_hubs_and_faults_asked_for():
@@ -27,3 +27,10 @@ def test_ids_say_nothing_and_seeds_are_not_in_the_gold(small_pair):
 def test_the_seed_decides_the_pair():
     assert generate_pair(50, random_seed=3).left.equals(generate_pair(50, random_seed=3).left)
     assert not generate_pair(50, random_seed=3).left.equals(generate_pair(50, random_seed=4).left)
+
+
+def test_a_hard_pair_has_namesakes_and_a_third_without_a_partner():
+    pair = generate_hard_pair(3000)
+    names = pair.left_attributes.filter(attribute="name")["value"]
+    assert 0.25 < names.is_duplicated().mean() < 0.5
+    assert pair.gold["right"].null_count() == pytest.approx(1000, abs=30)

@@ -16,6 +16,7 @@ from ea_dgl.common import cluster
 from ea_dgl.common.cluster import sharing, working_on
 from ea_dgl.common.workers import executor, on_worker
 from ea_dgl.datasets.synthetic.pair import generate_hard_pair
+from ea_dgl.datasets.synthetic.sources import generate_sources
 
 pytestmark = pytest.mark.slow
 
@@ -107,3 +108,13 @@ def test_a_fault_in_a_file_reads_the_same_from_a_worker(client, tmp_path):
             ea_dgl.align(tmp_path / "bad.nt", tmp_path / "bad.nt", scheduler=scheduler)
         messages.append(str(raised.value))
     assert messages[0] == messages[1]
+
+
+def test_resolve_gives_the_same_clusters_on_a_cluster(client, tmp_path):
+    files = generate_sources(2, 200, duplicates=0.1).write(tmp_path)
+    resolve = partial(ea_dgl.resolve, files, progress=False)
+    with pytest.importorskip("distributed").get_task_stream(client) as stream:
+        spread = resolve(cache=tmp_path / "shared", scheduler=client.scheduler.address).clusters
+    assert spread["cluster"].n_unique() < 350
+    assert spread.equals(resolve(cache=tmp_path / "local").clusters)
+    assert {"weigh", "plausible"} <= {str(task["key"]).split("-")[0] for task in stream.data}
