@@ -12,9 +12,6 @@ from ea_dgl.common.cluster import current_cluster, sharing
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.workers import on_worker
 
-# Training has the progress bar, the device and the state between rounds. It sends out its chunks.
-_ON_THE_DRIVER = ("train", "inputs")
-
 
 def run_recipe(
     recipe: Recipe, inputs: str, work: Workspace, shared: Path, access: Access
@@ -28,7 +25,7 @@ def run_recipe(
     try:
         with sharing(cluster, shared, recipe.modules):
             attempt = partial(_attempt, recipe, inputs, shared, work.checkpoints, access)
-            made = None if recipe.stage in _ON_THE_DRIVER else on_worker(attempt)
+            made = None if _stays_here(recipe) else on_worker(attempt)
             if made is None:
                 return recipe.run(work)
         summary, folder = made
@@ -36,6 +33,12 @@ def run_recipe(
         return summary
     finally:
         remove(shared)
+
+
+def _stays_here(recipe: Recipe) -> bool:
+    """Training has the progress bar, the device and the state between rounds, and sends out its
+    chunks. Copying the user's files is no work for a worker."""
+    return recipe.function.endswith(":train") or recipe.stage == "inputs"
 
 
 def _attempt(

@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from ea_dgl.common.workers import executor
 
@@ -15,7 +16,8 @@ def workers() -> Iterator[Executor]:
     threads = torch.get_num_threads()
     _one_thread()
     try:
-        with executor(threads, _one_thread) as pool:
+        # NumPy's products round differently for each number of threads.
+        with threadpool_limits(1, "blas"), executor(threads, _one_thread) as pool:
             yield pool
     finally:
         torch.set_num_threads(threads)
