@@ -42,12 +42,14 @@ def write_pooled(sources: Mapping[str, Path], grouping: Path, folder: Path) -> S
     pooled, stated = _entities(pl.concat(entities)), _most_stated(pl.concat(values))
     Entities.write(pooled, folder)
     Attributes.write(stated, folder)
-    Triples.write(pl.concat(triples).unique().sort(pl.all()), folder)
+    edges = pl.concat(triples).unique().sort(pl.all())
+    Triples.write(edges, folder)
     for table, ids in ((AttributeNames, attribute_ids), (Relations, relation_ids)):
         table.write(ids.to_frame("id").with_row_index(), folder)
     return {
         "entities": len(pooled),
         "named_entities": pooled["name"].count(),
+        "triples": len(edges),
         "attribute_values": len(stated),
     }
 

@@ -12,11 +12,15 @@ from scipy.special import expit
 from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.scoring.pairs import pair_keys
 
-LIMITS = -4.0, 8.0
+HOPELESS = -4.0
+"""Log-odds. Pairs below them are not listed, and an unlisted pair is taken to have them."""
+LIMITS = -16.0, 8.0
 """Of the log-odds that clustering averages: one pair must not outvote all others."""
-WITHIN, BETWEEN = 0.7, 0.1
-"""What a hopeless pair weighs in the mean, where a sure one weighs 1: within a source, and between
-two. Two sources may simply share nothing about a thing."""
+WITHIN, BETWEEN_TABLES, BETWEEN_GRAPHS = 0.15, 0.7, 0.1
+"""What an unlikely pair weighs in the mean, where a sure one weighs 1. Two poor copies, or two
+graphs, may simply share little about a thing."""
+_CONFLICT = -6.0
+"""Log-odds below these show a conflict, and not merely a lack of evidence."""
 
 
 class Edges(NamedTuple):
@@ -41,9 +45,10 @@ class Edges(NamedTuple):
     def weighed(
         cls, one: Ints, other: Ints, log_odds: Floats, least: float, share: float = 1
     ) -> "Edges":
-        """Each weighs as much as it is likely, but no less than `least`."""
+        """Each weighs as much as it is likely, or as it is a conflict, but at least `least`."""
         edges = cls.of(one, other, log_odds.clip(*LIMITS), share)
-        return edges._replace(weight=share * np.maximum(expit(edges.log_odds), least))
+        firmness = expit(np.maximum(edges.log_odds, 2 * (_CONFLICT - edges.log_odds)))
+        return edges._replace(weight=share * firmness.clip(least))
 
     @classmethod
     def listed(cls, pairs: Ints, log_odds: float) -> "Edges":
@@ -74,14 +79,14 @@ class Edges(NamedTuple):
 @dataclass(frozen=True)
 class AverageLinkage:
     unlisted: float = 0
-    """The weight of a pair that has no edge, and so the lowest log-odds."""
+    """The weight of a pair that has no edge."""
     sources: Ints | None = None
     """Per node, one bit for its source, if a cluster may take only one node from each."""
 
     def strength(self, edges: Edges, pairs: Ints) -> Floats:
         """The mean log-odds of that many `pairs`, of which the edges are the listed ones."""
         missing = self.unlisted * (pairs - edges.pairs).clip(0)
-        total = edges.weight * edges.log_odds + missing * LIMITS[0]
+        total = edges.weight * edges.log_odds + missing * HOPELESS
         mean: Floats = total / (edges.weight + missing)
         return mean
 

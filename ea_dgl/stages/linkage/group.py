@@ -8,7 +8,14 @@ import polars as pl
 from ea_dgl.cache.artifact import Artifact, Summary, Workspace
 from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.data_contracts.linkage import Groups
-from ea_dgl.models.clustering.average_linkage import BETWEEN, LIMITS, WITHIN, AverageLinkage, Edges
+from ea_dgl.models.clustering.average_linkage import (
+    BETWEEN_GRAPHS,
+    BETWEEN_TABLES,
+    HOPELESS,
+    WITHIN,
+    AverageLinkage,
+    Edges,
+)
 from ea_dgl.models.clustering.membership import link_probabilities, membership_scores
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.stages.linkage.known import Known
@@ -34,9 +41,11 @@ def group(
     A `draft` is only for pooling, and lists no links.
     """
     nodes, steps = Nodes(units), [(step, read_scores(step)) for step in compared]
-    linkage = AverageLinkage(BETWEEN, 1 << nodes.unit) if len(units) > 1 else AverageLinkage()
+    graphs = sum(unit.graph.summary["triples"] > 0 for unit in units)
+    least = WITHIN if len(units) == 1 else BETWEEN_GRAPHS if graphs > 1 else BETWEEN_TABLES
+    linkage = AverageLinkage(least, 1 << nodes.unit) if len(units) > 1 else AverageLinkage()
     start, refused = Known.read(known).constraints(nodes.members, nodes.count)
-    edges = Edges.joined(refused, *(_edges(nodes, *step) for step in steps))
+    edges = Edges.joined(refused, *(_edges(nodes, *step, least) for step in steps))
     label = linkage.cluster(edges, start, _DRAFT if draft else 0)
     membership = membership_scores(linkage, edges, label)
     membership[np.bincount(start)[start] > 1] = 1
@@ -48,17 +57,16 @@ def group(
         return summary
 
     overall = link_probabilities(linkage, edges, label, membership)
-    links = [_listed(nodes, step, own.where(own.score > LIMITS[0])) for step, own in steps]
+    links = [_listed(nodes, step, own.where(own.score > HOPELESS)) for step, own in steps]
     links = [own._replace(probability=overall(own.left_node, own.right_node)) for own in links]
     doubted = [_listed(nodes, step, doubted_seeds(step)) for step in compared]
     write_links(links + doubted, nodes.leaders, work.folder)
     return summary | {"doubted_seeds": sum(len(own.scores) for own in doubted)}
 
 
-def _edges(nodes: Nodes, step: Compared, scores: ScoredPairs) -> Edges:
+def _edges(nodes: Nodes, step: Compared, scores: ScoredPairs, least: float) -> Edges:
     first, one = nodes.behind(step.left, scores.left)
     second, other = nodes.behind(step.right, scores.right[first])
-    least = WITHIN if step.is_within else BETWEEN
     edges = Edges.weighed(one[second], other, scores.score[first[second]], least, step.weight)
     # A class is never the same as a thing that is to be linked.
     linkable = nodes.leaders["linkable"].to_numpy()

@@ -7,13 +7,12 @@ from ea_dgl.common.ids import with_indexes
 from ea_dgl.common.settings import SIDES
 from ea_dgl.data_contracts import Entities
 from ea_dgl.decode.propagation import matching_marginals
+from ea_dgl.models.clustering.average_linkage import HOPELESS
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.scoring.table import ScoreTable
 from ea_dgl.stages.linkage.unit import Compared
 from ea_dgl.stages.train.stored import load_scorer
 from ea_dgl.train.exports import read_export
-
-_NEGLIGIBLE = 0.005
 
 
 def read_scores(compared: Compared) -> ScoredPairs:
@@ -23,7 +22,8 @@ def read_scores(compared: Compared) -> ScoredPairs:
     if compared.is_within:
         return table.pairs
     found = matching_marginals(table.pairs, compared.right.graph.summary["entities"]).probability
-    return table.pairs.rescored(logit(found.clip(max=1 - 1e-9))).where(found > _NEGLIGIBLE)
+    pairs = table.pairs.rescored(logit(found.clip(max=1 - 1e-9)))
+    return pairs.where(pairs.score > HOPELESS)
 
 
 def doubted_seeds(compared: Compared) -> ScoredPairs:

@@ -24,8 +24,8 @@ def write_shared_names(units: Sequence[Unit], compared: Sequence[Compared], fold
         named = pl.concat(
             _own_names(unit, kind).with_columns(unit=place) for place, unit in enumerate(units)
         )
-        terms = named.group_by("unit", "shared").agg(pl.col("source").min()).sort("unit", "shared")
-        terms = terms.with_row_index("term")
+        terms = named.group_by("unit", "shared").agg(pl.min("source"), uses=pl.len())
+        terms = terms.sort("unit", "shared").with_row_index("term")
         found = [_correspondences(step, kind, terms, places) for step in steps]
         renamed = _renamed(terms, _cluster(terms, found))
         named = named.join(renamed, on=["unit", "shared"], maintain_order="left")
@@ -76,7 +76,7 @@ def _cluster(terms: pl.DataFrame, found: list[Edges]) -> Ints:
 def _renamed(terms: pl.DataFrame, labels: Ints) -> pl.DataFrame:
     """Each term's new `name`, which is its cluster's most usual one, and whether it is `turned`."""
     terms = terms.with_columns(cluster=labels.min(axis=1), turned=labels[:, 1] < labels[:, 0])
-    votes = terms.with_columns(votes=pl.len().over("cluster", "shared"))
+    votes = terms.with_columns(votes=pl.sum("uses").over("cluster", "shared"))
     chosen = votes.sort("votes", "term", descending=[True, False]).unique(
         "cluster", keep="first", maintain_order=True
     )

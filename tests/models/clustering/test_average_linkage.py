@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from ea_dgl.models.clustering.average_linkage import LIMITS, AverageLinkage, Edges
+from ea_dgl.models.clustering.average_linkage import HOPELESS, WITHIN, AverageLinkage, Edges
 from ea_dgl.models.clustering.membership import link_probabilities, membership_scores
 
 
@@ -26,7 +26,7 @@ def one_join_at_a_time(count, edges, unlisted, sources):
             return -np.inf
         pairs = [frozenset(pair) for pair in product(*two)]
         weights = [1 if pair in listed else unlisted for pair in pairs]
-        odds = [listed.get(pair, LIMITS[0]) for pair in pairs]
+        odds = [listed.get(pair, HOPELESS) for pair in pairs]
         return np.average(odds, weights=weights) if any(weights) else -np.inf
 
     while len(clusters) > 1 and mean(best := max(combinations(clusters, 2), key=mean)) > 0:
@@ -79,3 +79,13 @@ def test_a_member_is_judged_by_all_its_pairs():
     linkage = AverageLinkage()
     scores = membership_scores(linkage, edges, linkage.cluster(edges, np.arange(3)))
     assert scores[2] == pytest.approx(expit((logit(0.9) + logit(0.4)) / 2))
+
+
+def test_a_vague_record_is_no_bridge_between_two_that_conflict():
+    def joined(between_the_two):
+        log_odds = np.array([5, 4, between_the_two])
+        edges = Edges.weighed(np.array([0, 1, 0]), np.array([1, 2, 2]), log_odds, WITHIN)
+        return partition(AverageLinkage().cluster(edges, np.arange(3)))
+
+    assert joined(-9.0) == [[0, 1], [2]]
+    assert joined(-3.0) == [[0, 1, 2]]

@@ -8,8 +8,17 @@ from rapidfuzz.distance import OSA
 
 from ea_dgl.features.own_cells import own_cells_of
 from ea_dgl.models.pairgraph.within.differences import DIFFERENCE_COLUMNS, differences
+from ea_dgl.models.pairgraph.within.prior import Pairs
 from ea_dgl.models.pairgraph.within.search import own_links
+from ea_dgl.models.pairgraph.within.single_differences import (
+    NEAR_SLIP,
+    OTHER,
+    SLIP,
+    corrections,
+    kinds_of,
+)
 from ea_dgl.models.pairgraph.within.values import OwnValues
+from ea_dgl.scoring.pairs import ScoredPairs
 
 
 def cells(rows):
@@ -68,3 +77,22 @@ def test_the_match_weights_add_up_to_the_log_odds():
     assert len(total) >= 20
     expected = scores.lookup(weights.keys >> 32, weights.keys.astype(np.int32), np.nan)
     assert total == pytest.approx(expected, abs=1e-3)
+
+
+def test_slips_count_if_they_outnumber_near_slips_and_a_series_is_no_duplicate():
+    left, right = np.array([0, 0, 1, 3, *range(10, 30)]), np.array([1, 2, 2, 4, *range(40, 60)])
+    scores = ScoredPairs(left, right, np.array([1.0] * 4 + [-1.0] * 20))
+    kinds = np.array([5] * 4 + [SLIP] * 18 + [NEAR_SLIP, OTHER])
+    assert corrections(scores, kinds) == pytest.approx(
+        [-3] * 3 + [0] + [1 + np.log(5)] * 18 + [0, 0]
+    )
+    kinds[10:22] = NEAR_SLIP
+    assert not corrections(scores, kinds)[3:].any()
+
+
+def test_the_kinds_of_a_single_difference():
+    rows = [["annual report", "2001"], ["annual report", "2002"], ["anual report", "2001"]]
+    rows += [["annals report", "2001"], ["anual report", "2002"], ["annual reprot", None]]
+    values, left, right = OwnValues(cells(rows)), np.zeros(4, int), np.array([1, 3, 4, 5])
+    kinds = kinds_of(Pairs.of(values, left, right, values.of(left, right)))
+    assert kinds.tolist() == [1, NEAR_SLIP, OTHER, SLIP]

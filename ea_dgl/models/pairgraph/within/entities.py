@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 import numpy as np
 
 from ea_dgl.common.arrays import Arrays, Ints
-from ea_dgl.models.clustering.average_linkage import LIMITS
+from ea_dgl.models.clustering.average_linkage import HOPELESS
 from ea_dgl.models.pairgraph.within.neighbours import OwnNeighbours
 from ea_dgl.models.pairgraph.within.search import OwnLinks, own_links
 from ea_dgl.models.pairgraph.within.transitivity import clusters
@@ -37,7 +37,7 @@ def duplicate_links(arrays: Arrays, triples: Ints, stated: bool, pool: Executor)
     by_values = scores.lookup(record[left], record[right], 0)
     against = neighbours.weights(left, right) if neighbours else np.zeros(len(left))
 
-    shown = np.flatnonzero(by_values + against > LIMITS[0])
+    shown = np.flatnonzero(by_values + against > HOPELESS)
     weights = weights.picked(pair_keys(record[left], record[right])[shown])[1]
     weights.keys[:] = pair_keys(left, right)[shown]
     weights.terms[:, TERMS.index("missing")] = against[shown]

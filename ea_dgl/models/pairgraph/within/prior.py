@@ -15,7 +15,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from ea_dgl.common.arrays import Ints
+from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.models.pairgraph.comparison import CELL_COLUMNS
 from ea_dgl.models.pairgraph.value_networks import ContextNetwork
 from ea_dgl.models.pairgraph.values import RECORD_COLUMNS, ValueEvidence
@@ -67,6 +67,10 @@ class Pairs(NamedTuple):
             [found.cells.columns, differences(values.cells, values.spellings, found.cells)]
         )
         return cls(*map(torch.from_numpy, (cells, *indexes, records)))
+
+    def column(self, name: str) -> Floats:
+        column: Floats = self.cells[:, _COLUMNS.index(name)].numpy()
+        return column
 
 
 class Sample(NamedTuple):

@@ -1,5 +1,6 @@
 """Which pairs of one source's records are scored, and their log-odds of being one thing."""
 
+import math
 from concurrent.futures import Executor
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ from scipy.special import expit
 
 from ea_dgl.common.arrays import Floats, Ints, offsets
 from ea_dgl.common.sorted_keys import equal_keys, is_among
-from ea_dgl.models.clustering.average_linkage import LIMITS
+from ea_dgl.models.clustering.average_linkage import HOPELESS
 from ea_dgl.models.pairgraph.itemised import with_cells
 from ea_dgl.models.pairgraph.within.prior import Pairs, Sample, WithinPrior, sampled_pairs
+from ea_dgl.models.pairgraph.within.single_differences import corrections, kinds_of
 from ea_dgl.models.pairgraph.within.transitivity import MOST_RISE, clusters, shown_rise
 from ea_dgl.models.pairgraph.within.values import OwnValues
 from ea_dgl.scoring.match_weights import TERMS, MatchWeights
@@ -19,10 +21,10 @@ from ea_dgl.scoring.pairs import ScoredPairs, grouped, pair_keys, places_within
 
 _MOST_SAMPLED = 5000
 _PAIRS_AT_ONCE = 10_000
-_COSINE_MARGIN = 0.1
+_LOST_SHARE, _MARGIN_ROWS, _MARGINS = 0.001, 3000, (0.02, 0.2)
 _FOLLOWED, _FOLLOWED_LOG_ODDS = 4, -1.0
 _CROWDED, _SEARCHES, _PAIRS_PER_TWO = 5, 3, 6
-_STATED_SHARE, _MOST_STATED_RISE = 0.02, 3.0
+_STATED_SHARE, _MOST_STATED_RISE = 0.02, 2.0
 
 
 class OwnLinks(NamedTuple):
@@ -41,7 +43,10 @@ def own_links(values: OwnValues, stated: bool, pool: Executor) -> OwnLinks:
         search.widen()
     weights = MatchWeights.joined(search.weights)
     weights.terms[:, TERMS.index("prior")] += search.rise
-    return OwnLinks(search.risen(), weights)
+    scores = search.risen()
+    corrected = corrections(scores, search.kinds)
+    weights.add("records", scores.keys, corrected)
+    return OwnLinks(scores.rescored(scores.score + corrected), weights)
 
 
 class _Search:
@@ -49,6 +54,7 @@ class _Search:
         self.values, self.pool, self.prior = values, pool, WithinPrior.trained()
         none = np.zeros(0, np.int32)
         self.scores = ScoredPairs(none, none, np.zeros(0, np.float32))
+        self.kinds = none
         self.weights: list[MatchWeights] = []
         # Records are numbered by a hash, so the first ones are a random sample.
         described = np.flatnonzero(values.described)
@@ -73,9 +79,7 @@ class _Search:
         return self.scores.rescored(self.scores.score + np.float32(self.rise))
 
     def widen(self) -> None:
-        """Pairs that read far less alike than any hopeful one of the sample are left out."""
-        values, (cosine, log_odds) = self.values, self.sampled
-        least = cosine[log_odds + self.rise > LIMITS[0]].min(initial=0.8) - _COSINE_MARGIN
+        values, least = self.values, self._least_cosine()
 
         def alike(one: Ints, other: Ints) -> tuple[Ints, Ints]:
             near = values.cosines(one, other) > least
@@ -95,6 +99,15 @@ class _Search:
             if len(self.scores) < 1.01 * before:
                 break
 
+    def _least_cosine(self) -> float:
+        """Less alike than this are next to none of the pairs that the sample believes."""
+        cosine, log_odds = self.sampled
+        order = np.argsort(cosine)
+        believed = np.cumsum(expit(log_odds + self.rise)[order] ** 2)
+        lowest = cosine[order][believed > _LOST_SHARE * believed.max(initial=1)].min(initial=0.8)
+        # A small source has time for a wide margin.
+        return float(lowest - np.clip(_MARGIN_ROWS / len(self.values.described), *_MARGINS))
+
     def neighbours_of_neighbours(self) -> tuple[Ints, Ints]:
         """These pairs tell a cluster from a chain."""
         likely = self.scores.where(self.scores.score + self.rise > _FOLLOWED_LOG_ODDS)
@@ -109,17 +122,19 @@ class _Search:
         keys = np.unique(pair_keys(np.minimum(one, other), np.maximum(one, other)))
         keys = keys[~is_among(self.scores.keys, keys)]
         chunks = np.array_split(keys, len(keys) // _PAIRS_AT_ONCE + 1)
-        log_odds, weights = zip(*self.pool.map(self._weigh, chunks), strict=True)
+        log_odds, kinds, weights = zip(*self.pool.map(self._weigh, chunks), strict=True)
         self.weights += weights
         keys = np.append(self.scores.keys, keys)
         order = np.argsort(keys, kind="stable")
+        self.kinds = np.concatenate([self.kinds, *kinds])[order]
         ends = (keys[order] >> 32).astype(np.int32), keys[order].astype(np.int32)
         self.scores = ScoredPairs(*ends, np.concatenate([self.scores.score, *log_odds])[order])
 
-    def _weigh(self, keys: Ints) -> tuple[Floats, MatchWeights]:
+    def _weigh(self, keys: Ints) -> tuple[Floats, Ints, MatchWeights]:
         values, left, right = self.values, keys >> 32, keys.astype(np.int32)
         found = values.of(left, right)
-        weighed = self.prior(Pairs.of(values, left, right, found), self.context, values.log_count)
+        pairs = Pairs.of(values, left, right, found)
+        weighed = self.prior(pairs, self.context, values.log_count)
         cells, log_odds = weighed[0].numpy() - self.usual[found.slot], weighed[1].numpy()
         log_odds = np.minimum(log_odds, values.most_log_odds[[left, right]].max(axis=0))
         terms = np.zeros((len(keys), len(TERMS)), np.float32)
@@ -127,7 +142,7 @@ class _Search:
         by_cells = np.bincount(found.cells.pair, cells, len(keys))
         terms[:, TERMS.index("records")] = log_odds - prior - by_cells
         weights = with_cells(keys, terms, values.cells, found.cells, cells)
-        return log_odds, weights.only(log_odds + MOST_RISE > LIMITS[0])
+        return log_odds, kinds_of(pairs), weights.only(log_odds + MOST_RISE > HOPELESS)
 
 
 def _some_members(label: Ints, two: tuple[Ints, Ints], random_seed: int) -> tuple[Ints, Ints]:
@@ -139,7 +154,6 @@ def _some_members(label: Ints, two: tuple[Ints, Ints], random_seed: int) -> tupl
 
 
 def _stated_rise(log_odds: Floats, rows: int) -> float:
-    """What the log-odds need so that a usual share of the records has a duplicate."""
-    rises = np.linspace(0, _MOST_STATED_RISE, 13)
-    expected = expit(log_odds + rises[:, None]).sum(axis=1)
-    return float(rises[np.searchsorted(expected[:-1], _STATED_SHARE * rows)])
+    """What the sample's log-odds need so that a usual share of its records has a duplicate."""
+    wanted = np.sort(log_odds)[::-1][: math.ceil(_STATED_SHARE * rows)]
+    return float(np.clip(0.1 - wanted.min(initial=np.inf), 0, _MOST_STATED_RISE))
