@@ -16,7 +16,8 @@ Departures from the paper:
   and starts half open. It and the attention take larger steps than the other weights.
 - Two-hop paths through hubs are left out, in place of those over the commonest relations.
 - Entities without a partner stay in the graphs and may be negatives. The authors' code removes them
-  by the test links, and chooses its epoch on those links too.
+  by the test links, and stops at the first worse check on those links too. Checks on a few
+  validation links are noisier, so the preset's patience of 10 is our own choice.
 
 The defaults add these shortcuts. `preset=paper` takes the settings of the authors' code instead:
 - Both ends of a seed start from one vector, matrices start as identities, and dropout hides whole
@@ -80,7 +81,7 @@ class AlinetSettings(PublishedSettings):
             "learning_rate": 0.001,
             "shared_rate": 1,
             "gate_rate": 50,
-            "patience": 1,
+            "patience": 10,
             "validation_share": 0.05,
             "dimensions": 500,
             "narrowing": 100,
