@@ -29,7 +29,9 @@ def shown(run: ModelRun | None) -> str:
 
 
 def code_of(*runs: ModelRun | None) -> str:
+    """Blank for a row whose own run, which comes first, is missing."""
     records = [record for run in runs if run and (record := run.recorded())]
+    records = records if runs[0] and runs[0].recorded() else []
     return ", ".join(dict.fromkeys(record["code"]["commit"] for record in records))
 
 
@@ -137,7 +139,9 @@ def long_page(rows: list[Row]) -> str:
         + markdown(folds_table(rows)),
         "Ablations": "The change is from the whole model on the same split.\n\n"
         + markdown(ablations_table(rows)),
-        "Embeddings": markdown(runs_table(of("embeddings"))),
+        "Embeddings": "The first nine rows train alike. The published figures come from other "
+        "training, and TransE's from training without negatives.\n\n"
+        + markdown(runs_table(of("embeddings"))),
         "Movement": markdown(movement_table(of("results", "presets"))),
         "Studies": "Each gives Hits@1 by one setting's value.\n\n" + "\n".join(studies(rows)),
     }
@@ -145,7 +149,9 @@ def long_page(rows: list[Row]) -> str:
         "# Tables of the published models\n\n"
         "`benchmarks/results.py` writes this page, so do not edit it. "
         f"[Results]({SHORT_PAGE}#published-models) gives the\nmethod and the findings. "
-        '"Code" is the commit that made a row\'s runs.\n'
+        '"Code" is the commit that made a row\'s runs. "Among all" ranks against\n'
+        "every entity without a seed, as real use must. Time and memory are\n"
+        "[a benchmark cell's](benchmarking.md#time-and-memory), on machines of unequal speed.\n"
     ) + "".join(f"\n## {title}\n\n{text}" for title, text in sections.items())
 
 

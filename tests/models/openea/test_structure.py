@@ -8,13 +8,14 @@ import torch
 
 from ea_dgl.models.openea.parts.joins import Transformation, shared_rows, swapped
 from ea_dgl.models.openea.parts.losses import triple_loss
-from ea_dgl.models.openea.parts.negatives import KnownTriples, near_pools, uniform_negatives
+from ea_dgl.models.openea.parts.negatives import KnownTriples, uniform_negatives
 from ea_dgl.models.openea.parts.part import Epoch
 from ea_dgl.models.openea.parts.paths import spanned_paths
 from ea_dgl.models.openea.parts.settings import Composition
 from ea_dgl.models.openea.parts.table import Table
 from ea_dgl.models.openea.parts.walks import biased_walks
 from ea_dgl.train.joint import JointGraph
+from ea_dgl.train.samplers import near_pools
 
 
 def softplus(value):
@@ -51,7 +52,7 @@ def test_uniform_negatives_cover_the_answers_own_graph(epoch):
 def test_truncated_negatives_come_from_the_nearest_share():
     vectors = torch.nn.functional.normalize(torch.randn(1000, 8))
     places = (-vectors @ vectors.T).argsort(dim=1).argsort(dim=1)
-    drawn = places.gather(1, near_pools(vectors, 0.1)).float()
+    drawn = places.gather(1, near_pools(vectors, vectors, 0.1)).float()
     assert drawn.mean().item() == pytest.approx(50, abs=8)
     assert drawn.quantile(0.99) < 140
 
