@@ -37,6 +37,23 @@ def feature_recipe(
     return Recipe("features", function, arguments, (f"ea_dgl.features.{kind}",))
 
 
+def graph_recipe(left: Artifact, right: Artifact) -> Recipe:
+    return Recipe("graph", "ea_dgl.stages.graph:build_graph", {"left": left, "right": right})
+
+
+def train_recipe(plan: Plan, made: Mapping[str, Artifact], device: str, **more: object) -> Recipe:
+    """`made` has both sides, their graph and features, and the training and validation links."""
+    arguments = {name: made[name] for name in ("left", "right", "graph", "training", "validation")}
+    own = {
+        "features": {kind: made[kind] for kind in plan.features},
+        "model": plan.model,
+        "settings": plan.model_settings,
+        "device": narrowed(device),
+    }
+    code = (model_module(plan.model),)
+    return Recipe("train", "ea_dgl.stages.train.stage:train", {**arguments, **own, **more}, code)
+
+
 @dataclass(frozen=True)
 class Chain:
     job: Job
@@ -76,8 +93,7 @@ class Chain:
         }
 
     def graph(self) -> Recipes:
-        inputs = self._inputs("left", "right")
-        return {"graph": Recipe("graph", "ea_dgl.stages.graph:build_graph", inputs)}
+        return {"graph": graph_recipe(self.artifacts["left"], self.artifacts["right"])}
 
     def features(self) -> Recipes:
         settings = pick(FeatureSettings, self.plan.stage_settings)
@@ -88,16 +104,9 @@ class Chain:
         }
 
     def train(self) -> Recipes:
-        arguments = self._inputs("left", "right", "graph", "training", "validation") | {
-            "features": self._inputs(*self.plan.features),
-            "model": self.plan.model,
-            "settings": self.plan.model_settings,
-            "device": narrowed(self.job.device),
-        }
-        if previous := previous_result(self.job, self.plan):
-            arguments["previous"] = previous
-        code = (model_module(self.plan.model),)
-        return {"model": Recipe("train", "ea_dgl.stages.train.stage:train", arguments, code)}
+        previous = previous_result(self.job, self.plan)
+        more = {"previous": previous} if previous else {}
+        return {"model": train_recipe(self.plan, self.artifacts, self.job.device, **more)}
 
     def align(self) -> Recipes:
         inputs = self._inputs("left", "right") | {

@@ -14,7 +14,7 @@ from ea_dgl.cache.recipe import Recipe
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.settings import pick
 from ea_dgl.features.settings import FeatureSettings
-from ea_dgl.models.registry import model_module
+from ea_dgl.pipeline.chain import feature_recipe, graph_recipe, train_recipe
 from ea_dgl.pipeline.plan import Plan
 from ea_dgl.stages.linkage.unit import Compared, Unit
 
@@ -126,36 +126,20 @@ class Linkage:
         return [step for name in steps if (step := found[name])]
 
     def _compare(self, obtain: Obtain, left: Unit, right: Unit) -> Compared | None:
-        plan, graphs = self._plan, {"left": left.graph, "right": right.graph}
-        none = obtain(Recipe("pairs", "ea_dgl.stages.linkage.known:no_links", {}))
-        arguments = {"left": left, "right": right, "known": self._known}
-        training = obtain(Recipe("pairs", "ea_dgl.stages.linkage.known:links_between", arguments))
+        plan, graphs = self._plan, (left.graph, right.graph)
+        known = {"left": left, "right": right, "known": self._known}
         settings = pick(FeatureSettings, plan.stage_settings)
-        features = {
-            kind: obtain(
-                Recipe(
-                    "features",
-                    "ea_dgl.stages.features:build_features",
-                    graphs | {"kind": kind, "settings": settings.for_kind(kind)},
-                    (f"ea_dgl.features.{kind}",),
-                )
-            )
-            for kind in plan.features
+        recipes = {
+            "training": Recipe("pairs", "ea_dgl.stages.linkage.known:links_between", known),
+            "validation": Recipe("pairs", "ea_dgl.stages.linkage.known:no_links", {}),
+            "graph": graph_recipe(*graphs),
+            **{kind: feature_recipe(kind, *graphs, settings) for kind in plan.features},
         }
-        if not training.summary["links"] and not features["cells"].summary["shapes"]:
+        made = {name: obtain(recipe) for name, recipe in recipes.items()}
+        if not made["training"].summary["links"] and not made["cells"].summary["shapes"]:
             return None
-        inputs = graphs | {
-            "graph": obtain(Recipe("graph", "ea_dgl.stages.graph:build_graph", graphs)),
-            "training": training,
-            "validation": none,
-            "features": features,
-            "model": plan.model,
-            "settings": plan.model_settings,
-            "device": "cpu",
-        }
-        code = (model_module(plan.model),)
-        model = obtain(Recipe("train", "ea_dgl.stages.train.stage:train", inputs, code))
-        return Compared(left, right, model)
+        made |= {"left": left.graph, "right": right.graph}
+        return Compared(left, right, obtain(train_recipe(plan, made, "cpu")))
 
     def _group(
         self,
