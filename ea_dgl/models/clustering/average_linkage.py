@@ -16,7 +16,7 @@ HOPELESS = -4.0
 """Log-odds. Pairs below them are not listed, and an unlisted pair is taken to have them."""
 LIMITS = -16.0, 8.0
 """Of the log-odds that clustering averages: one pair must not outvote all others."""
-WITHIN, BETWEEN_TABLES, BETWEEN_GRAPHS = 0.15, 0.7, 0.1
+WITHIN, BETWEEN_TABLES, BETWEEN_GRAPHS = 0.1, 0.7, 0.1
 """What an unlikely pair weighs in the mean, where a sure one weighs 1. Two poor copies, or two
 graphs, may simply share little about a thing."""
 _CONFLICT = -6.0

@@ -16,6 +16,8 @@ from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
 OTHER, SLIP, NEAR_SLIP = -1, -2, -3
 """A kind of 0 or more is the slot in which the two have different real values."""
 _MOST_EDITS, _LEAST_KEPT, _FEWEST_LETTERS = 3, 0.4, 4
+_MOST_WORDS = 2
+"""A date has two. Longer texts differ between copies too."""
 _SURE_SLIP, _IN_A_SERIES = 3.0, -2.0
 """Log-odds."""
 
@@ -26,6 +28,7 @@ def kinds_of(pairs: Pairs) -> Ints:
     kept, is_real = pairs.column("letters_kept"), pairs.column("usual.low") > 0
     is_near = ~is_real & (pairs.column("digits") == 0) & (kept > _LEAST_KEPT)
     is_near &= (edits > (_FEWEST_LETTERS - 0.5) * (1 - kept)) & (edits < _MOST_EDITS + 0.5)
+    is_real &= np.expm1(2 * pairs.column("words.most")) < _MOST_WORDS + 0.5
     by_cell = np.select(
         [is_real, is_near & (edits < 1.5), is_near], [pairs.slot.numpy(), SLIP, NEAR_SLIP], OTHER
     )
