@@ -113,7 +113,7 @@ def measure(task: str, scratch: Path, against: str | None, counts: list[int], ki
     # In a process of its own, or its memory would count as that of each command.
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         arguments = pool.submit(write_task, task, scratch / "task").result()
-        small = pool.submit(write_task, "hard:5000", scratch / "small").result()
+        small = pool.submit(write_task, "hard:1000", scratch / "small").result()
     runs: dict[str, tuple[Cost, float]] = {}
     # Compiling happens once per install, and a cluster's workers have their libraries loaded.
     run(EA_DGL, small, scratch / "warm-up")
@@ -128,7 +128,7 @@ def measure(task: str, scratch: Path, against: str | None, counts: list[int], ki
             before = cpu_seconds(workers)
             cost = run(EA_DGL, [*arguments, option], scratch / name)
             runs[name] = cost, cpu_seconds(workers) - before
-            if kill and count == counts[-1]:
+            if kill and count == counts[-1] > 1:
                 Timer(cost.seconds / 2, workers[0].kill).start()
                 runs["one killed"] = run(EA_DGL, [*arguments, option], scratch / "one killed"), 0
 
