@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.csgraph import breadth_first_order
 
 from ea_dgl.common.arrays import Bools, Ints
 from ea_dgl.common.workers import spread
@@ -64,4 +64,7 @@ class Problem:
 
 def _indexed_and_ordered(graph: KnowledgeGraph) -> tuple[IndexedGraph, Ints]:
     indexed = IndexedGraph(graph)
-    return indexed, reverse_cuthill_mckee(indexed.steps, symmetric_mode=True)
+    # Not Cuthill-McKee, which SciPy does in time that grows with the square of a hub's degree.
+    reached = breadth_first_order(indexed.steps, indexed.degree.argmax(), return_predecessors=False)
+    others = np.setdiff1d(np.arange(graph.entity_count), reached, assume_unique=True)
+    return indexed, np.append(reached, others)
