@@ -21,7 +21,7 @@ class TableWriter:
         self.height = 0
         self._contract = contract
         self._last: pl.DataFrame = contract.create_empty()
-        self._waiting = self._last
+        self._waiting: pl.DataFrame = self._last
         self._file = pq.ParquetWriter(
             contract.path(folder),
             self._last.to_arrow().schema,
