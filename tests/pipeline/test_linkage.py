@@ -192,3 +192,10 @@ def test_stated_duplicates_are_looked_for_harder():
     ]
     assert found[0] == 0
     assert found[1] < found[2] <= 8
+
+
+def test_a_column_of_placeholders_alone_stays_empty():
+    table = pl.DataFrame({"id": [1, 2], "name": ["Ann Smith", "Bo Larsen"], "phone": ["n/a"] * 2})
+    records = resolve({"crm": table}).records
+    assert sorted(records["name"]) == ["Ann Smith", "Bo Larsen"]
+    assert records["phone"].to_list() == [None, None]

@@ -57,9 +57,10 @@ def make_records(clustered: Clustered, prefer: str | Sequence[str] = ()) -> Reco
 
     chosen_values, origins = [], []
     for heading, rows in zip(headings, chosen.reshape(len(headings), height), strict=True):
-        cells = values["value", "entity"][pl.Series(rows).replace(-1, None)]
+        # Not by indexing: Polars would take rows that are all null for columns.
+        cells = values.select(pl.col("value", "entity").gather(pl.Series(rows).replace(-1, None)))
         chosen_values.append(cells["value"].alias(heading))
-        whose = stated.entities[cells["entity"]]
+        whose = stated.entities.select(pl.all().gather(cells["entity"]))
         origins += [whose[name].alias(heading + ending) for ending, name in _ORIGINS.items()]
 
     left_out = {
