@@ -75,13 +75,14 @@ class ModelRun(BaseModel):
             "ea_dgl.stages.evaluate",
         )
 
-    def measure(self, data: Path, *, timed: bool) -> None:
+    def measure(self, data: Path, device: str, *, timed: bool) -> None:
         """Only a `timed` run needs processes of its own, which take seconds to start."""
         code = {"digest": self.code_digest(), "commit": _commit()}
         options = self.model_dump(include={"model", "decoder", "settings"})
         fold = self.fold if self.fold > 1 else None
-        job = make_job({"left": data / self.dataset, "device": "cpu", "fold": fold, **options})
-        record = (_cost_of(job) if timed else {}) | _figures_of(job) | {"code": code}
+        job = make_job({"left": data / self.dataset, "device": device, "fold": fold, **options})
+        cost = _cost_of(job) if timed else {}
+        record = cost | _figures_of(job) | {"code": code, "device": device}
         with FileLock(default_cache() / "results.lock"):
             text = json.dumps(self._records() | {self.key: record}, indent=1, sort_keys=True)
             (CELLS / f"{self.model}.json").write_text(text + "\n", "utf-8")

@@ -1,7 +1,7 @@
 """Runs the published models on the public benchmarks, and rewrites their tables and plots in docs/.
 
     python benchmarks/results.py [DATA] [--model NAME]... [--dataset FOLDER]... [--variant TEXT]...
-                                 [--part PART]... [--redo stale|all]
+                                 [--part PART]... [--redo stale|all] [--device cuda]
 
 DATA holds the benchmark folders, such as dbp15k/zh_en. The runs that have no record are made, and
 each is recorded as it ends, so a stopped command goes on where it was. Without DATA nothing runs.
@@ -39,10 +39,10 @@ def chosen_runs(rows: list[Row], given: argparse.Namespace) -> list[tuple[Part, 
     return list(runs.values())
 
 
-def measure(run: ModelRun, data: Path, *, timed: bool) -> bool:
+def measure(run: ModelRun, data: Path, device: str, *, timed: bool) -> bool:
     print(run.model, run.key, flush=True)
     try:
-        run.measure(data, timed=timed)
+        run.measure(data, device, timed=timed)
     except (FailedRunError, InputError) as error:
         print(f"  failed: {error}", flush=True)
         return False
@@ -60,10 +60,11 @@ def main() -> None:
         parser.add_argument(f"--{name}", action="append", choices=choices, metavar=name.upper())
     parser.add_argument("--part", action="append", choices=get_args(Part))
     parser.add_argument("--redo", choices=["stale", "all"], help="also run these, though on record")
+    parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     given = parser.parse_args()
     runs = chosen_runs(rows, given)
     succeeded = [
-        measure(run, given.data, timed=part in TIMED)
+        measure(run, given.data, given.device, timed=part in TIMED and given.device == "cpu")
         for part, run in runs
         if given.data and (given.redo == "all" or run.state() in STATES_TO_RUN[given.redo])
     ]
