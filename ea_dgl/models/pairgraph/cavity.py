@@ -5,14 +5,19 @@ none against a's other candidates. Else a wrong guess and its neighbours hold ea
 """
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ea_dgl.common.arrays import Floats, Ints
-from ea_dgl.common.compiled import kernel
+from ea_dgl.common.compiled import compiled, kernel
 from ea_dgl.common.workers import spread
-from ea_dgl.models.pairgraph.anchors import Anchors, PairEdges, find_pair_edges, prefetch_edges
+from ea_dgl.models.pairgraph.anchors import (
+    Anchors,
+    PairEdges,
+    find_pair_edges,
+    locate,
+    prefetch_edges,
+)
 from ea_dgl.models.pairgraph.indexed_graph import Adjacency, IndexedGraph
 from ea_dgl.models.pairgraph.relations import Agreement, strongest_edges, surprise
 
@@ -26,9 +31,10 @@ def cavity_shares(
     doubted = anchors.belief < _BEYOND_DOUBT
     x, y, belief = anchors.left[doubted], anchors.right[doubted], anchors.belief[doubted]
 
-    def losses(part: Ints) -> tuple[Ints, Ints, Ints, Floats]:
-        graphs = left.adjacency, right.adjacency
-        pair_edges = find_pair_edges(*graphs, anchors, x[part], y[part])
+    def losses(part: Ints) -> list[tuple[Ints, Ints, Floats]]:
+        """For each side: a pair, the link that leads to it, and the belief owed to that link."""
+        graphs, ends = (left.adjacency, right.adjacency), (x[part], y[part])
+        pair_edges = find_pair_edges(*graphs, anchors, *ends)
         given = np.empty(len(pair_edges.pair), np.float32)
         _surprises(*graphs, anchors, pair_edges, agreement, given)
         total = 1 + np.bincount(pair_edges.pair, given).astype(np.float32)[pair_edges.pair]
@@ -36,21 +42,34 @@ def cavity_shares(
         pair = part[pair_edges.pair]
         before = belief[pair]
         lost = before - before * kept / (before * kept + (1 - before))
-        return pair, pair_edges.left_link, pair_edges.right_link, lost
+        links = pair_edges.left_link, pair_edges.right_link
+        return [
+            (pair, _reversed(graph, own[pair_edges.pair], outward), lost)
+            for graph, own, outward in zip(graphs, ends, links, strict=True)
+        ]
 
-    halves = spread(*(partial(losses, half) for half in np.array_split(np.arange(len(x)), 2)))
+    pairs = np.arange(len(x), dtype=np.int32)
+    parts = spread(*(partial(losses, half) for half in np.array_split(pairs, 2)))
 
     def share(graph: IndexedGraph, entities: Ints, side: int) -> Floats:
-        parts: list[Any] = [
-            np.concatenate([half[at] for half in halves]) for at in (0, 1 + side, 3)
-        ]
-        pair, links, lost = parts
-        whole = np.bincount(entities, belief).astype(np.float32)[entities[pair]]
-        shares = np.ones(len(graph.reverse_link), np.float32)
-        np.subtract.at(shares, graph.reverse_link[links], lost / whole)
+        whole = np.bincount(entities, belief).astype(np.float32)[entities]
+        shares = np.ones(len(graph.adjacency.neighbour), np.float32)
+        for pair, links, lost in (part[side] for part in parts):
+            np.subtract.at(shares, links, lost / whole[pair])
         return shares.clip(0, out=shares)
 
     return spread(lambda: share(left, x, 0), lambda: share(right, y, 1))
+
+
+@compiled()
+def _reversed(graph: Adjacency, owners: Ints, links: Ints) -> Ints:
+    """For each link from its owner to a neighbour, the link back."""
+    back = np.empty_like(links)
+    for at, link in enumerate(links):
+        x = graph.neighbour[link]
+        start, end = graph.link_starts[x], graph.link_starts[x + 1]
+        back[at] = locate(graph.neighbour, start, end, owners[at])
+    return back
 
 
 @kernel

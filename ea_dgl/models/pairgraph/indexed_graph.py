@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from ea_dgl.common.arrays import Bools, Floats, Ints, offsets
 from ea_dgl.common.compiled import compiled
 from ea_dgl.common.sorted_keys import spans
-from ea_dgl.common.sparse import Rows, span
+from ea_dgl.common.sparse import Rows
 from ea_dgl.train.graphs import KnowledgeGraph
 
 
@@ -54,16 +54,12 @@ class IndexedGraph:
 
         self.fans, self.adjacency = _laid_out(_edges_of(graph), entities, labels)
         self.degree = self.adjacency.degree
-        self.reverse_link = _reverse_links(self.adjacency)
-        """For each link from a to x, the one from x to a."""
 
         label = self.adjacency.relation
         own_edges = self.adjacency.edge_starts[self.adjacency.link_starts]
         counted = Rows(own_edges, label, np.ones(len(label), np.float32), labels).merged()
         self.profile = Rows(counted.starts, counted.columns.copy(), counted.values.copy(), labels)
         """How many edges of each relation each entity has."""
-        self.edge_cell = _edge_cells(own_edges, label, self.profile)
-        """Where each edge of an entity stands in the profile."""
         self.relations_held = self.profile.holding(np.ones_like(self.profile.values))
 
     @property
@@ -124,26 +120,6 @@ def _laid_out(edges: Ints, entities: int, labels: int) -> tuple[Fans, Adjacency]
     degree = np.diff(link_starts).astype(np.float32)
     by_edge = fans.relation[fan], log_sizes[fan]
     return fans, Adjacency(link_starts, edges[first, 2], edge_starts, *by_edge, fan[first], degree)
-
-
-@compiled()
-def _reverse_links(links: Adjacency) -> Ints:
-    reverse, following = np.empty_like(links.neighbour), links.link_starts.copy()
-    for link, neighbour in enumerate(links.neighbour):
-        reverse[link] = following[neighbour]
-        following[neighbour] += 1
-    return reverse
-
-
-@compiled()
-def _edge_cells(own_edges: Ints, label: Ints, profile: Rows) -> Ints:
-    cells, cell_of = np.empty_like(label), np.empty(profile.width, np.int32)
-    for entity in range(len(own_edges) - 1):
-        for cell in span(profile.starts, entity):
-            cell_of[profile.columns[cell]] = cell
-        for edge in span(own_edges, entity):
-            cells[edge] = cell_of[label[edge]]
-    return cells
 
 
 @compiled()

@@ -7,7 +7,7 @@ from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.compiled import kernel
 from ea_dgl.common.prefetch import prefetch
 from ea_dgl.models.pairgraph.anchors import Anchors, PairEdges, prefetch_edges
-from ea_dgl.models.pairgraph.expectations import ABSENCE, CAVITY_SHARE, CONFLICT, UNUSUAL
+from ea_dgl.models.pairgraph.expectations import ABSENCE, CAVITY_SHARE, CONFLICT, STEP, UNUSUAL
 from ea_dgl.models.pairgraph.indexed_graph import Adjacency
 from ea_dgl.models.pairgraph.relations import Agreement, strongest_edges, surprise
 from ea_dgl.nn.edges import Edges
@@ -43,8 +43,8 @@ def write_messages(
     anchors: Anchors,
     pair_edges: PairEdges,
     agreement: Agreement,
-    left_expected: Floats,
-    right_expected: Floats,
+    left_expected: Ints,
+    right_expected: Ints,
     messages: Floats,
 ) -> None:
     """One row for each pair edge, in the order of `MESSAGES`."""
@@ -61,10 +61,8 @@ def write_messages(
         degrees = left.degree[left.neighbour[one]] * right.degree[right.neighbour[other]]
         left_edges = left.edge_starts[one + 1] - left.edge_starts[one]
         right_edges = right.edge_starts[other + 1] - right.edge_starts[other]
-        left_share, right_share = (
-            left_expected[one, CAVITY_SHARE],
-            right_expected[other, CAVITY_SHARE],
-        )
+        left_share = STEP * left_expected[one, CAVITY_SHARE]
+        right_share = STEP * right_expected[other, CAVITY_SHARE]
         share = min(left_share, right_share)
         messages[at, 0] = surprise(belief, odds) / belief
         messages[at, 1] = share
@@ -79,9 +77,9 @@ def write_messages(
         messages[at, 8] = share / np.sqrt(degrees)
         messages[at, 9] = share * (min(left_edges, right_edges) - 1)
         messages[at, 10] = share * abs(left_edges - right_edges)
-        unusual = left_expected[one, UNUSUAL] + right_expected[other, UNUSUAL]
+        unusual = STEP * left_expected[one, UNUSUAL] + STEP * right_expected[other, UNUSUAL]
         messages[at, 11] = share * unusual / 2
-        messages[at, 12] = left_share * left_expected[one, ABSENCE]
-        messages[at, 13] = left_share * left_expected[one, CONFLICT]
-        messages[at, 14] = right_share * right_expected[other, ABSENCE]
-        messages[at, 15] = right_share * right_expected[other, CONFLICT]
+        messages[at, 12] = left_share * STEP * left_expected[one, ABSENCE]
+        messages[at, 13] = left_share * STEP * left_expected[one, CONFLICT]
+        messages[at, 14] = right_share * STEP * right_expected[other, ABSENCE]
+        messages[at, 15] = right_share * STEP * right_expected[other, CONFLICT]

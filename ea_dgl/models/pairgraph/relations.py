@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ea_dgl.common.arrays import Floats, Ints
+from ea_dgl.common.arrays import Floats, Ints, membership
 from ea_dgl.common.compiled import compiled, kernel
 from ea_dgl.common.sparse import Rows
 from ea_dgl.common.threads import side_by_side
@@ -89,12 +89,14 @@ def surprise(belief: float, odds: float) -> np.float32:
 
 
 class Tally(NamedTuple):
-    """Per link and per fan: how surely both ends are aligned, and joined in both graphs."""
+    """How surely both ends of a link are aligned, and joined in both graphs."""
 
-    link_aligned: Floats
-    link_found: Floats
+    starts: Ints
+    """Where each entity's links stand in `links`. One that is not in the sample has none."""
+    links: Floats
+    """Shape (sampled links, 2): aligned, and found."""
     fans: Floats
-    """Shape (fans, 2): aligned, and found."""
+    """Shape (fans, 2): their sums."""
 
 
 class RelationUse(NamedTuple):
@@ -142,7 +144,7 @@ def learn_correspondence(
             right,
             pairs,
             left.matched_share(likely.left, likely.score),
-            _by_link(left, pair_edges.left_link, weight),
+            _tally_of(left, pairs.left, pair_edges.pair, pair_edges.left_link, weight),
             support,
             settings,
         ),
@@ -151,7 +153,7 @@ def learn_correspondence(
             left,
             ScoredPairs(pairs.right, pairs.left, pairs.score),
             right.matched_share(likely.right, likely.score),
-            _by_link(right, pair_edges.right_link, weight),
+            _tally_of(right, pairs.right, pair_edges.pair, pair_edges.right_link, weight),
             csr_array(support.T),
             settings,
         ),
@@ -180,10 +182,18 @@ def learn_correspondence(
     return Correspondence(support, table, left_use, right_use)
 
 
-def _by_link(graph: IndexedGraph, links: Ints, weights: Floats) -> Floats:
-    sums = np.zeros(len(graph.adjacency.neighbour), np.float32)
-    np.add.at(sums, links, weights)
-    return sums
+def _tally_of(graph: IndexedGraph, ends: Ints, pair: Ints, links: Ints, weights: Floats) -> Tally:
+    """With only the found links filled in. Each leads from the end of its `pair`."""
+    link_starts, owners = graph.adjacency.link_starts, ends[pair]
+    counts = np.diff(link_starts) * membership(ends, graph.entity_count)
+    starts = np.append(0, np.cumsum(counts)).astype(np.int32)
+    tally = Tally(
+        starts,
+        np.zeros((starts[-1], 2), np.float32),
+        np.zeros((len(graph.fans.relation), 2), np.float32),
+    )
+    np.add.at(tally.links[:, 1], starts[owners] + links - link_starts[owners], weights)
+    return tally
 
 
 def _half_log_guess(use: RelationUse, settings: PairGraphSettings) -> Floats:
@@ -201,7 +211,7 @@ def _use(
     other: IndexedGraph,
     pairs: ScoredPairs,
     sure: Floats,
-    link_found: Floats,
+    tally: Tally,
     support: csr_array,
     settings: PairGraphSettings,
 ) -> RelationUse:
@@ -212,11 +222,6 @@ def _use(
     counterpart, agreed = np.zeros(graph.label_count, np.int32), np.zeros(graph.label_count)
     counterpart[relation], agreed[relation] = strongest.columns[order], strongest.values[order]
 
-    tally = Tally(
-        np.zeros(len(link_found), np.float32),
-        link_found,
-        np.zeros((len(graph.fans.relation), 2), np.float32),
-    )
     aligned, found, offered = counts = np.zeros((3, graph.label_count))
     ends = pairs.left, pairs.right, pairs.score
     _count(graph.adjacency, other.profile, *ends, sure, counterpart, tally, counts)
@@ -244,12 +249,13 @@ def _count(
     whose owner's partner has the counterpart relation."""
     for at in range(len(entities)):
         start, end = offers.starts[partners[at]], offers.starts[partners[at] + 1]
+        shift = tally.starts[entities[at]] - links.link_starts[entities[at]]
         for link in range(links.link_starts[entities[at]], links.link_starts[entities[at] + 1]):
             aligned = beliefs[at] * sure[links.neighbour[link]]
             if aligned == 0:
                 continue
-            found = min(tally.link_found[link], aligned)
-            tally.link_aligned[link] += aligned
+            found = min(tally.links[link + shift, 1], aligned)
+            tally.links[link + shift, 0] += aligned
             tally.fans[links.fan[link], 0] += aligned
             tally.fans[links.fan[link], 1] += found
             for edge in range(links.edge_starts[link], links.edge_starts[link + 1]):

@@ -44,13 +44,21 @@ class TwoHop(NamedTuple):
     def propose(self, rows: Ints, wanted: Bools, k: int) -> Ints:
         """Shape (rows, k), padded with -1. Only the `wanted` right entities are proposed."""
         best = np.full((len(rows), k), -1, np.int32)
-        _propose(self, rows, wanted, best)
+        totals, touched = (
+            np.zeros(self.right_count, np.float32),
+            np.empty(len(wanted) + 1, np.int32),
+        )
+        _propose(self, rows, wanted, best, self._no_marks(), totals, touched)
         return best
 
     def of(self, left: Ints, right: Ints) -> Columns:
         sums = np.zeros((2, len(left)), np.float32)
-        _compare(self, left, right, sums)
+        _compare(self, left, right, sums, self._no_marks())
         return dict(zip(("left", "right"), np.log1p(sums), strict=True))
+
+    def _no_marks(self) -> Floats:
+        # NumPy asks for huge pages. A compiled loop would fault in thousands of small ones.
+        return np.zeros((self.right_count, 3), np.float32)
 
 
 @kernel
@@ -87,8 +95,10 @@ def _mark(around: TwoHop, a: int, marks: Floats, marked: Ints) -> int:
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _compare(around: TwoHop, pair_left: Ints, pair_right: Ints, sums: Floats) -> None:
-    marks, marked = np.zeros((around.right_count, 3), np.float32), np.zeros(_MOST_MARKS, np.int32)
+def _compare(
+    around: TwoHop, pair_left: Ints, pair_right: Ints, sums: Floats, marks: Floats
+) -> None:
+    marked = np.zeros(_MOST_MARKS, np.int32)
     right, count, scale = around.right, 0, around.chance * around.right_count
     for pair in range(len(pair_left)):
         a, b = pair_left[pair], pair_right[pair]
@@ -114,9 +124,16 @@ def _compare(around: TwoHop, pair_left: Ints, pair_right: Ints, sums: Floats) ->
 
 
 @compiled(error_model="numpy")
-def _propose(around: TwoHop, rows: Ints, wanted: Bools, best: Ints) -> None:
-    marks, marked = np.zeros((around.right_count, 3), np.float32), np.zeros(_MOST_MARKS, np.int32)
-    totals, touched = np.zeros(len(marks), np.float32), np.zeros(len(marks) + 1, np.int32)
+def _propose(
+    around: TwoHop,
+    rows: Ints,
+    wanted: Bools,
+    best: Ints,
+    marks: Floats,
+    totals: Floats,
+    touched: Ints,
+) -> None:
+    marked = np.zeros(_MOST_MARKS, np.int32)
     right, best_totals = around.right, np.zeros(best.shape[1], np.float32)
     for row in range(len(rows)):
         count = 0
