@@ -14,6 +14,7 @@ not into dense products.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ from ea_dgl.models.pairgraph.warm import WarmSearch
 from ea_dgl.models.pairgraph.workers import workers
 from ea_dgl.scoring.table import ScoreTable
 from ea_dgl.train.earlier import Earlier
+from ea_dgl.train.graphs import KnowledgeGraph
 from ea_dgl.train.model import Model, Task, Trained
 
 
@@ -58,6 +60,7 @@ class PairGraph(Model[PairGraphSettings]):
             )
         with workers() as pool:
             search = Search(task, Problem(task, self.settings), pool)
+            task = _without_statements(task)
             suspects = align(task, search)
             outcome = conclude(task, search)
         return _trained(task, search, outcome, suspects)
@@ -74,6 +77,16 @@ class PairGraph(Model[PairGraphSettings]):
         trained = _trained(task, search, outcome, suspects)
         trained.summary["rescored"] = int(search.rescored.sum())
         return trained
+
+
+def _without_statements(task: Task) -> Task:
+    """The problem has them in a layout of its own."""
+    none = np.zeros((0, 3), np.int32)
+    left, right = (
+        KnowledgeGraph(side.entity_count, none, none)
+        for side in (task.graphs.left, task.graphs.right)
+    )
+    return replace(task, graphs=replace(task.graphs, left=left, right=right))
 
 
 def _trained(task: Task, search: Search, outcome: Outcome, suspects: Arrays) -> Trained:

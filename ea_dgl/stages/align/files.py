@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.ids import with_ids
 from ea_dgl.common.settings import SIDES, Side
 from ea_dgl.data_contracts import AllLinks, Candidates, Links, Matches
+from ea_dgl.data_contracts.writer import TableWriter
 from ea_dgl.formats.rdf_links import write_link_files
 from ea_dgl.formats.spreadsheet import write_csv
 from ea_dgl.results.all_links import all_links, with_ids_and_names
@@ -20,6 +22,7 @@ from ea_dgl.stages.align.review import REVIEW_FILE
 
 CANDIDATES_SHOWN = 10
 _VALUES_SHOWN = 20
+_PAIRS_AT_ONCE = 2**17
 
 
 def shortlist(ranking: pl.DataFrame) -> pl.DataFrame:
@@ -48,9 +51,17 @@ class ResultFiles:
     known: Sequence[Artifact]
     """The training and the validation links."""
 
-    def write_candidates(self, best: pl.DataFrame) -> None:
+    def write_candidates(self, ranking: pl.DataFrame) -> pl.DataFrame:
+        """Gives each left entity's best pair."""
         ids = {side: table["id"] for side, table in self.entities.items()}
-        Candidates.write(with_ids(best.select(Candidates.column_names()), **ids), self.folder)
+        left, firsts = ranking["left"].to_numpy(), []
+        cuts = np.searchsorted(left, left[_PAIRS_AT_ONCE::_PAIRS_AT_ONCE])
+        with TableWriter(Candidates, self.folder) as candidates:
+            for start, end in pairwise([0, *cuts, len(left)]):
+                best = shortlist(ranking[start:end])
+                candidates.write(with_ids(best.select(Candidates.column_names()), **ids))
+                firsts.append(best.filter(pl.col("left").is_first_distinct()))
+        return pl.concat(firsts)
 
     def write_matches(self, matches: pl.DataFrame) -> None:
         matches = with_ids_and_names(matches, self.entities).select(Matches.column_names())

@@ -12,7 +12,7 @@ from ea_dgl.data_contracts import Entities, Ranking, Triples
 from ea_dgl.decode.decoders import belief
 from ea_dgl.decode.rank import Ranker
 from ea_dgl.decode.settings import DecodeSettings
-from ea_dgl.stages.align.files import ResultFiles, shortlist
+from ea_dgl.stages.align.files import ResultFiles
 from ea_dgl.stages.align.patterns import pattern_questions
 from ea_dgl.stages.align.probabilities import calibrate_scores
 from ea_dgl.stages.align.review import questions, review_table
@@ -85,13 +85,11 @@ def align(
     in_patterns, notices = pattern_questions(model, entities, ranking)
 
     def write_shortlists() -> None:
-        best = shortlist(ranking)
-        firsts = best.filter(pl.col("left").is_first_distinct())
+        firsts = files.write_candidates(ranking)
         asked = questions(firsts, Triples.read(left.folder).to_numpy())
         files.write_review(
             review_table(in_patterns, suspects, asked, known.confirmed, known.rejected)
         )
-        files.write_candidates(best)
 
     stored = ranking.drop("probability") if probabilities else ranking
     side_by_side(

@@ -55,23 +55,27 @@ def train(
     for need in model_type.needs:
         if not present[need]:
             raise InputError(f"The model '{model}' needs {need}. {_HOW_TO_SUPPLY[need]}")
-    index_type = model_type.index_type
-    task = Task(
-        graphs=on_worker(
-            lambda: GraphPair.from_heterograph(load_heterograph(graph.folder), index_type)
-        ),
-        features={
-            kind: on_worker(partial(load_arrays, at.folder / FEATURES_FILE))
-            for kind, at in features.items()
-        },
-        seeds=links.training,
-        validation=links.validation,
-        rejected=links.rejected,
-        confirmed=links.confirmed,
-        device=choose_device(device),
-        checkpoints=work.checkpoints,
-        progress=work.progress,
-    )
+    index_type, device = model_type.index_type, choose_device(device)
+
+    def load_task() -> Task:
+        """It is not kept here, so that a model can free the parts that it is done with."""
+        return Task(
+            graphs=on_worker(
+                lambda: GraphPair.from_heterograph(load_heterograph(graph.folder), index_type)
+            ),
+            features={
+                kind: on_worker(partial(load_arrays, at.folder / FEATURES_FILE))
+                for kind, at in features.items()
+            },
+            seeds=links.training,
+            validation=links.validation,
+            rejected=links.rejected,
+            confirmed=links.confirmed,
+            device=device,
+            checkpoints=work.checkpoints,
+            progress=work.progress,
+        )
+
     aligner = model_type(model_type.settings_type.model_validate(settings))
     start = None
     if previous is not None:
@@ -80,15 +84,15 @@ def train(
             if isinstance(previous, str)
             else start_from(previous, [left, right], links)
         )
-    trained = aligner.update(task, start.earlier) if start and start.earlier else None
+    trained = aligner.update(load_task(), start.earlier) if start and start.earlier else None
     if start and start.earlier and not trained:
         start = cold("the graphs have gained or lost all their triples or values")
-    trained = trained or aligner.fit(task)
+    trained = trained or aligner.fit(load_task())
     save_model(trained.scorer, trained.history, work.folder)
     if trained.match_weights:
         trained.match_weights.save(work.folder)
     write_exports(trained.exports, {"left": left.folder, "right": right.folder}, work.folder)
-    summary = {"model": model, "device": task.device, **trained.summary}
+    summary = {"model": model, "device": device, **trained.summary}
     if start:
         summary |= start.summary | {"notices": [start.notice, *summary.get("notices", [])]}
     return summary
