@@ -3,9 +3,10 @@
     python benchmarks/interfaces.py [BENCHMARK_FOLDER] [--small 2000] [--large 30000]
 
 The small pair is the folder, if one is given. The others are generated, in another shape than the
-demo's. The Prefect server is this script's own, on loopback. Each figure is one measurement of wall
-time, with the caller's CPU time in brackets. A command is a whole process, whereas Python's calls
-are made in this one, which has its imports behind it.
+demo's. `resolve`, `match` and `--previous` get generated tables of the same sizes. The Prefect
+server and the Dask cluster are this script's own, on loopback. Each figure is one measurement of
+wall time, with the caller's CPU time in brackets. A command is a whole process, whereas Python's
+calls are made in this one, which has its imports behind it.
 """
 
 import argparse
@@ -20,11 +21,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import polars as pl
 import yaml
+from scale import cluster
 
 import ea_dgl
 from ea_dgl.data_contracts import Triples
 from ea_dgl.datasets.synthetic.pair import generate_pair
+from ea_dgl.datasets.synthetic.records import generate_records
 from ea_dgl.decode.registry import DECODERS
 from ea_dgl.flows.server import Address, running_server
 from ea_dgl.pipeline.record import RunRecord
@@ -72,6 +76,7 @@ class Trial:
             self.times["rerun align"] = self.align(rerun="align")
             hub = self.largest_hub()
             self.times["explain"] = timed(lambda: ea_dgl.load(self.out).explain(hub))
+            self.times["merge"] = timed(lambda: ea_dgl.load(self.out).merge())
         else:
             self.times["rerun align"] = self.command("rerun", "align", "out")
         if self.interface == COMMAND:
@@ -89,6 +94,7 @@ class Trial:
         pair = [self.files[side] for side in ("left", "right") if self.files.get(side)]
         pair += ["--gold", self.files["gold"]] if self.files["gold"] else []
         commands = {
+            "inspect": ["inspect", self.files["left"]],
             "explain": ["explain", "out", self.largest_hub()],
             "merge": ["merge", "out"],
             "merge --format rdf": ["merge", "out", "--format", "rdf"],
@@ -121,6 +127,60 @@ class Trial:
         result = ea_dgl.load(self.out)
         tails = Triples.read(result.record.artifact("left").folder)["tail"]
         return result.entities("left")["id"][tails.mode().min()]
+
+
+@dataclass
+class TableTrial(Trial):
+    """Two tables: `resolve`, and new, changed and shared work."""
+
+    scheduler: str = ""
+
+    def run(self) -> dict[str, Time]:
+        self.folder.mkdir(parents=True)
+        rows = pl.read_csv(self.files["left"], infer_schema=False)
+        new, left = self.folder / "new.csv", self.folder / "left.csv"
+        rows.head(len(rows) // 100).write_csv(new)
+        rows.tail(-(len(rows) // 100)).write_csv(left)
+        self.files["left"] = str(left)
+        (self.folder / "run.yaml").write_text(yaml.safe_dump(self.files), "utf-8")
+        self.times["align"] = self.align()
+        self.time_match("links", "out", new)
+        self.times["resolve"] = self.resolve()
+        self.times["resolve, cached"] = self.resolve()
+        self.time_match("clusters", "clusters", new)
+        if self.interface == COMMAND:
+            member = f"left:{rows['id'][-1]}"
+            self.times["explain a cluster"] = self.command("explain", "clusters", member)
+            self.times["merge clusters"] = self.command("merge", "clusters")
+        rows.write_csv(left)
+        self.times["align --previous"] = self.align(previous=str(self.out))
+        if self.interface == COMMAND:
+            self.times["restore"] = self.command("restore", "out")
+        shared = {"scheduler": self.scheduler, "rerun": "ingest"}
+        self.times["align --scheduler"] = self.align(**shared)
+        self.times["resolve --scheduler"] = self.resolve(**shared)
+        return self.times
+
+    def resolve(self, **options: str) -> Time:
+        if self.interface == PYTHON:
+            places = {"cache": self.folder / "cache", "out": self.folder / "clusters"}
+            return timed(lambda: ea_dgl.resolve(self.files, **places, **options, progress=False))
+        sources = (f"{name}={path}" for name, path in self.files.items())
+        flags = (f"--{name}={value}" for name, value in options.items())
+        return self.command("resolve", *sources, "--out=clusters", *flags)
+
+    def time_match(self, kind: str, out: str, new: Path) -> None:
+        for name in (f"match {kind}, first", f"match {kind}"):
+            if self.interface == PYTHON:
+                self.times[name] = timed(lambda: ea_dgl.load(self.folder / out).match(new))
+            elif self.interface == COMMAND:
+                self.times[name] = self.command("match", out, str(new))
+
+
+def generated_tables(rows: int, folder: Path) -> dict[str, str]:
+    pair = generate_records(rows, overlap=0.55, random_seed=SHAPE["random_seed"])
+    files = pair.write(folder / f"tables-{rows}")
+    return {side: str(files[side]) for side in ("left", "right")}
 
 
 def generated(entities: int, folder: Path) -> dict[str, str]:
@@ -185,6 +245,18 @@ def main() -> None:
                 for way in INTERFACES
             )
             print_table(title, {trial.interface: trial.run() for trial in trials})
+        with cluster(2) as (scheduler, _):
+            for size in (200, options.small, options.large):
+                title, files = f"Tables, {size:,} a side", generated_tables(size, scratch)
+                times = {
+                    way: TableTrial(
+                        way, dict(files), scratch / title / way, address.api_url, {}, scheduler
+                    ).run()
+                    for way in (INTERFACES if size > 200 else [PYTHON])
+                }
+                # The smallest only warms up.
+                if size > 200:
+                    print_table(title, times)
         others = {way: without_input(way, scratch / way, address.api_url) for way in INTERFACES[1:]}
         print_table("Without input", others)
 

@@ -52,6 +52,10 @@ class AddedLinks(Pairs):
     step = dy.Int64(nullable=False, min=0)
 
 
+class ProposedLinks(Pairs):
+    probability = dy.Float64(nullable=False, min=0, max=1)
+
+
 class RelationAlignment(Pairs):
     score = dy.Float64(nullable=False)
 
@@ -91,6 +95,7 @@ BY_FILE: dict[str, type[Contract]] = {
     "patterns": Patterns,
     "learned": Learned,
     "added_links": AddedLinks,
+    "proposed_links": ProposedLinks,
     "relation_alignment": RelationAlignment,
     "relation_seeds": RelationSeeds,
     "embeddings": Embeddings,

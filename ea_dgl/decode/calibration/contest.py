@@ -9,7 +9,7 @@ from ea_dgl.common.arrays import Bools, Floats, Ints
 from ea_dgl.decode.overlap import Overlap
 from ea_dgl.scoring.pairs import ScoredPairs, places_within
 
-_RIVALS = 10
+RIVALS = 10
 """The least that `top_k` may be, so that probabilities do not depend on that setting."""
 _CONTENDERS = 4
 
@@ -22,13 +22,13 @@ class End:
     place: Ints
     """From 0, among that entity's candidates."""
     best: Floats
-    """Shape (entities, _RIVALS): falling scores. Short rows end in the lowest score of all."""
+    """Shape (entities, RIVALS): falling scores. Short rows end in the lowest score of all."""
 
     @classmethod
     def of(cls, entity: Ints, score: Floats) -> Self:
         entity, place = np.unique(entity, return_inverse=True)[1], places_within(entity, score)
-        best = np.full((entity.max() + 1, _RIVALS), score.min())
-        near = place < _RIVALS
+        best = np.full((entity.max() + 1, RIVALS), score.min())
+        near = place < RIVALS
         best[entity[near], place[near]] = score[near]
         return cls(entity, place, best)
 
@@ -81,11 +81,11 @@ class Contest:
         best = np.concatenate([end.best for end in self.ends])
         # The unit is how fast the runners-up fall off, as they are nearly all wrong.
         unit = np.mean(best[:, 1] - best[:, -1]) + 1e-3 * np.mean(best[:, 0] - best[:, -1]) or 1
-        narrow, far = self.leads(1, 1), self.leads(_RIVALS - 1, _RIVALS - 1)
+        narrow, far = self.leads(1, 1), self.leads(RIVALS - 1, RIVALS - 1)
         by_end = [
             [np.arcsinh(4 * lead / unit) for lead in narrow],
             [np.arcsinh(lead / unit) for lead in self.leads(2, 3)],
-            [np.arcsinh(lead / unit) for lead in self.leads(4, _RIVALS - 1)],
+            [np.arcsinh(lead / unit) for lead in self.leads(4, RIVALS - 1)],
             [
                 lead / (whole - np.minimum(lead, 0) + unit / 20)
                 for lead, whole in zip(narrow, far, strict=True)

@@ -45,3 +45,20 @@ def test_exports_the_whole_set_of_each_round_in_each_sides_numbers(twins):
         "left_entity:left": [20, 20, 21],
         "right_entity:right": [20, 20, 25],
     }
+
+
+def test_a_link_is_weighed_by_how_far_it_stood_out_when_proposed(twins):
+    noise = torch.Generator().manual_seed(0)
+    left = torch.randn(40, 16, generator=noise)
+    right = left + 0.1 * torch.randn(40, 16, generator=noise)
+    # The last ten of each side are all alike, so the best matching among them is chance.
+    for side in (left, right):
+        side[30:] = left[0] + 0.1 * torch.randn(10, 16, generator=noise)
+    added = added_to(twins)
+    added.propose(torch.nn.functional.normalize(torch.cat([left, right])), 0.7, editing=False)
+    added.note(1)
+    table = added.export()["proposed_links"]
+    is_right = table["left_entity:left"] == table["right_entity:right"]
+    assert table["probability"][table["left_entity:left"] < 30].min() > 0.8
+    assert (~is_right).sum() >= 5
+    assert table["probability"][~is_right].mean() < 0.3

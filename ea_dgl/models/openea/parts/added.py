@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from ea_dgl.common.arrays import Arrays
 from ea_dgl.decode.decoders import assignment
 from ea_dgl.decode.settings import DecodeSettings
+from ea_dgl.models.openea.parts.proposals import Proposals
 from ea_dgl.nn.tensors import to_array
 from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.scoring.similarity import nearest, paired_similarity
@@ -26,6 +27,7 @@ class AddedLinks(nn.Module):
     def __init__(self, task: Task, graph: JointGraph) -> None:
         super().__init__()
         self.task, self.graph = task, graph
+        self.proposals = Proposals(task.graphs)
         self.register_buffer("links", torch.zeros(0, 2, dtype=torch.long))
         self.register_buffer("scores", torch.zeros(0))
         self.register_buffer("record", torch.zeros(0, 3, dtype=torch.long))
@@ -41,7 +43,7 @@ class AddedLinks(nn.Module):
         free[graph.links(self.task.seeds).flatten()] = False
         if not editing:
             free[self.links.flatten()] = False
-        left, right = (side.nonzero()[:, 0] for side in graph.split(free))
+        left, right = open_ends = [side.nonzero()[:, 0] for side in graph.split(free)]
         sides = graph.split(vectors)
         found = nearest(sides[0][left], sides[1][right], _CANDIDATES, "cosine")
         rows, columns = (found.scores >= threshold - 1e-4).nonzero().T
@@ -49,7 +51,11 @@ class AddedLinks(nn.Module):
         # Scored again pair by pair: in a block, rounding depends on position and breaks ties.
         scores = paired_similarity(sides[0][left], sides[1][right], "cosine")
         pairs = ScoredPairs.collect(*map(to_array, (left, right, scores)))
-        self.add(self.matching(pairs, threshold))
+        new = self.matching(pairs, threshold)
+        if len(new) and not editing:
+            known = np.concatenate([self.task.seeds, to_array(self.links) - [0, graph.left_count]])
+            self.proposals.weigh(new, sides, open_ends, known)
+        self.add(new)
 
     def matching(self, pairs: ScoredPairs, threshold: float) -> ScoredPairs:
         """The one-to-one pairs of the greatest total score, among those that reach the threshold
@@ -77,4 +83,4 @@ class AddedLinks(nn.Module):
             "left_entity:left": left,
             "right_entity:right": right - self.graph.left_count,
         }
-        return {"added_links": table} if len(steps) else {}
+        return {"added_links": table} | self.proposals.export() if len(steps) else {}
