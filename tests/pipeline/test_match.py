@@ -82,6 +82,14 @@ def test_one_row_scores_the_same_as_a_frame_a_file_and_in_other_letter_case(resu
     assert result.match(row.drop("id")).equals(expected.with_columns(left=pl.lit("1")))
 
 
+@pytest.mark.parametrize("kind", [pl.UInt32, pl.Int8, pl.Categorical, pl.Enum(["7"])])
+def test_a_row_takes_the_short_cut_whatever_the_type_of_its_id(result, kind):
+    row = NEW.filter(pl.col("id") == result.match(NEW)["left"][-1]).with_columns(id=pl.lit("7"))
+    typed = row.cast({"id": kind})
+    assert from_plain_frame(typed, result._matcher.habits)
+    assert result.match(typed).equals(result.match(row))
+
+
 def test_seeds_and_sure_links_keep_their_partners(result):
     sure = result.links.filter(pl.col("score") > 0.99)
     assert set(sure["source"]) == {"seed", "match"}

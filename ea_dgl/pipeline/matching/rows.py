@@ -29,7 +29,7 @@ from ea_dgl.stages.ingest.names import labels, names_in_ids
 from ea_dgl.stages.ingest.other_names import own_labels
 
 ROLE = "new"
-_PLAIN_TYPES = (pl.String, pl.Int64, pl.Int32, pl.Float64, pl.Date, pl.Null)
+_PLAIN_TYPES = (pl.String, pl.Categorical, pl.Enum, pl.Float64, pl.Date, pl.Null)
 _FEW_ROWS = 50
 _NO_TRIPLES = no_rows(*TRIPLE)
 
@@ -89,7 +89,7 @@ def from_plain_frame(frame: pl.DataFrame, habits: Habits) -> NewEntities | None:
         return None
     numbers = [habits.attributes.get(name) for name in frame.columns]
     rest = {name for name, number in zip(frame.columns, numbers, strict=True) if number is None}
-    if rest - {*key} or any(kind not in _PLAIN_TYPES for kind in frame.dtypes):
+    if rest - {*key} or not all(own.is_integer() or own in _PLAIN_TYPES for own in frame.dtypes):
         return None
     rows = [list(map(_text, row)) for row in frame.rows()]
     ids = [row[frame.columns.index(key[0])] if key else str(at + 1) for at, row in enumerate(rows)]
