@@ -125,7 +125,10 @@ class Batches:
 
 def copied(rows: pl.DataFrame) -> pl.DataFrame:
     """A few texts that were picked from a batch would keep all its text in memory."""
-    return pl.DataFrame(rows.to_arrow()) if len(rows) else rows.schema.to_frame()
+    if rows.is_empty():
+        return rows.schema.to_frame()
+    # Our own columns have a NUL in their names, which Arrow cannot carry.
+    return pl.DataFrame({own.name: own.alias("").to_arrow() for own in rows})
 
 
 def _loaded(part: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:
