@@ -99,7 +99,7 @@ class Row(ModelRun):
     of: str = "default"
     """The variant, on the same data, from which an ablation differs."""
     five_folds: bool = False
-    studies: dict[str, list[float]] = {}
+    studies: dict[str, list[int | float]] = {}
     """Settings to vary, one at a time."""
 
     def untrained(self) -> Self | None:
