@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import yaml
 from filelock import FileLock
@@ -26,10 +26,8 @@ from ea_dgl.pipeline.run import Run
 
 CELLS = Path(__file__).parent / "cells"
 FOLDS = range(1, 6)
-Record: TypeAlias = dict[str, Any]
-Part: TypeAlias = Literal[
-    "results", "presets", "embeddings", "ablations", "untrained", "folds", "studies"
-]
+type Record = dict[str, Any]
+Part = Literal["results", "presets", "embeddings", "ablations", "untrained", "folds", "studies"]
 
 
 class ModelRun(BaseModel):

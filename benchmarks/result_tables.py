@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean, stdev
-from typing import TypeAlias
 
 from result_runs import ModelRun, Row
 
@@ -13,7 +12,7 @@ from ea_dgl.results.charts.plots import line_chart
 DOCS = Path(__file__).parents[1] / "docs"
 SHORT_PAGE, LONG_PAGE, PLOTS = "results.md", "results-tables.md", "images/studies"
 NOT_RUN = "not run"
-Table: TypeAlias = list[list[str]]
+type Table = list[list[str]]
 """The first row holds the titles."""
 
 

@@ -9,7 +9,7 @@ value_prior.safetensors in the package.
 from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -30,9 +30,6 @@ ROWS_PER_TASK = 100
 RANDOM_PARTNERS = 2
 TASKS_PER_STEP = 8
 EPOCHS = 40
-
-Prior = TypeVar("Prior", bound=torch.nn.Module)
-Task = TypeVar("Task")
 
 
 class Examples(NamedTuple):
@@ -111,7 +108,7 @@ def loss(prior: TrainablePrior, task: Examples) -> Tensor:
     return fit + 0.005 * cells.square().mean()
 
 
-def train(
+def train[Prior: torch.nn.Module, Task](
     kind: type[Prior],
     loss: Callable[[Prior, Task], Tensor],
     tasks: list[Task],

@@ -1,10 +1,8 @@
 """Find which entities of two knowledge graphs are the same thing."""
 
 import os
-import sys
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from ea_dgl.common.errors import InputError
@@ -13,18 +11,13 @@ if TYPE_CHECKING:
     from ea_dgl.api import Result, align, load
     from ea_dgl.resolution import Resolution, resolve
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = ["InputError", "Resolution", "Result", "align", "load", "resolve"]
 
 # flows/ and data_contracts/ are linked into this folder. A copy of the source without symbolic
 # links has them only beside it.
 if not Path(__file__).with_name("data_contracts").is_dir():
     __path__.append(str(Path(__file__).parents[1]))
-
-# DGL 2.1, the only release for Python 3.12 on PyPI, imports its GraphBolt data loader, which
-# loads beside no torch after 2.2. Nothing here uses it, so an empty module takes its place.
-if any(found.version.startswith("2.1.") for found in metadata.distributions(name="dgl")):
-    sys.modules.setdefault("dgl.graphbolt", ModuleType("dgl.graphbolt"))
 
 # Without this, importing DGL prints to the terminal and writes to the user's home.
 os.environ.setdefault("DGLBACKEND", "pytorch")

@@ -1,7 +1,7 @@
 """Calls a flow from the command line, on the server that PREFECT_API_URL names."""
 
 import logging
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import httpx
 from prefect import Flow, State, get_client
@@ -10,8 +10,6 @@ from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, get_current_settings, t
 
 from ea_dgl.common.errors import InputError
 from ea_dgl.flows.faults import result_of
-
-Value = TypeVar("Value")
 
 
 def check_server() -> None:
@@ -38,7 +36,7 @@ def check_server() -> None:
     raise InputError(f"Cannot use the Prefect server at {url}: {problem}. {advice}")
 
 
-def call_flow(flow: Flow[..., Value], **parameters: Any) -> Value:
+def call_flow[Value](flow: Flow[..., Value], **parameters: Any) -> Value:
     """The flow's result, or its own exception. Its logs go to the server, not the terminal."""
     for handler in logging.getLogger().handlers:
         if isinstance(handler, PrefectConsoleHandler):

@@ -5,13 +5,12 @@ Tables are not read through their contracts, whose imports would add half a seco
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 from ea_dgl.cache.artifact import Artifact, notices_in
 from ea_dgl.flows.markdown import bullets, table
 from ea_dgl.pipeline.record import SOURCE
 
-Artifacts: TypeAlias = Mapping[str, Artifact]
+type Artifacts = Mapping[str, Artifact]
 _SAMPLE = 10
 
 

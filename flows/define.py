@@ -11,11 +11,11 @@ from pydantic import Field, WrapValidator
 from pydantic.fields import FieldInfo
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.flows.faults import Arguments, Value, ending_plainly, is_worth_logging, needs_the_user
+from ea_dgl.flows.faults import ending_plainly, is_worth_logging, needs_the_user
 from ea_dgl.flows.leftovers import FLOW_PREFIX, end_interrupted_tasks
 
 
-def define_flow(function: Callable[Arguments, Value]) -> Flow[Arguments, Value]:
+def define_flow[**Arguments, Value](function: Callable[Arguments, Value]) -> Flow[Arguments, Value]:
     """The function `align` becomes the flow `ea-dgl-align`."""
     get_logger("flow_runs").addFilter(is_worth_logging)
     signature = inspect.signature(function)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import wraps
 from logging import LogRecord
 from traceback import clear_frames
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 from httpx import HTTPError
 from prefect import State, get_client
@@ -19,9 +19,6 @@ from prefect.states import Cancelled, Failed, get_state_exception
 from ea_dgl.cache.store import InputChangedError
 from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.disk import LASTING
-
-Arguments = ParamSpec("Arguments")
-Value = TypeVar("Value")
 
 RETRY_DELAYS = [2.0, 20.0, 120.0]
 # torch, CUDA's libraries and DGL raise no MemoryError, and most have no class for this fault.
@@ -47,7 +44,9 @@ def may_pass(_task: object, _task_run: object, state: State[Any]) -> bool:
     return isinstance(error, OSError | InputChangedError)
 
 
-def ending_plainly(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+def ending_plainly[**Arguments, Value](
+    function: Callable[Arguments, Value],
+) -> Callable[Arguments, Value]:
     """Ends a flow or task with the fault's own message, and as Cancelled if the user stopped it.
 
     `result_of` raises the fault or the interruption again.
@@ -72,7 +71,7 @@ def ending_plainly(function: Callable[Arguments, Value]) -> Callable[Arguments, 
     return guarded
 
 
-def result_of(state: State[Value]) -> Value:
+def result_of[Value](state: State[Value]) -> Value:
     # `result()` would raise an interruption within Prefect's event loop, and so end that loop.
     if state.is_cancelled():
         raise cast(BaseException, get_state_exception(state))

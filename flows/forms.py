@@ -1,6 +1,6 @@
 """The schema from which Prefect's UI draws a flow's form, and by which its server checks a run."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from prefect import Flow
 from prefect.utilities.callables import parameter_schema
@@ -8,7 +8,7 @@ from prefect.utilities.callables import parameter_schema
 from ea_dgl.decode.registry import DECODERS
 from ea_dgl.models.registry import model_names
 
-Schema: TypeAlias = dict[str, Any]
+type Schema = dict[str, Any]
 
 # Optional in Python, but a worker's run has nowhere else to put its result.
 _ALSO_REQUIRED = {"Job": ["out"], "ResolveJob": ["out"]}

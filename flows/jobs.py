@@ -7,7 +7,7 @@ from prefect.context import FlowRunContext
 from prefect.runtime import deployment
 
 from ea_dgl.common.errors import InputError
-from ea_dgl.pipeline.base_job import BaseJob, OwnJob
+from ea_dgl.pipeline.base_job import BaseJob
 from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.naming import input_name
 from ea_dgl.pipeline.resolve_job import ResolveJob
@@ -31,7 +31,7 @@ def output_folder(job: BaseJob) -> Path:
     return job.out
 
 
-def checked(job: OwnJob) -> OwnJob:
+def checked[OwnJob: BaseJob](job: OwnJob) -> OwnJob:
     output_folder(job)
     return job.with_paths(absolute)
 

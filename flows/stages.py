@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from prefect import State, Task
 from prefect.cache_policies import NO_CACHE
@@ -17,8 +17,6 @@ from ea_dgl.flows.faults import RETRY_DELAYS, ending_plainly, may_pass, result_o
 from ea_dgl.flows.progress import LiveProgress
 from ea_dgl.flows.ui_artifacts import log_stage
 from ea_dgl.pipeline.base_run import AnyRun, Watcher
-
-Value = TypeVar("Value")
 
 _watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda *_: None)
 
@@ -33,7 +31,9 @@ def watched_by(watch: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def run_task(name: str, work: Callable[[], tuple[Value, bool]], *, retry: bool = True) -> Value:
+def run_task[Value](
+    name: str, work: Callable[[], tuple[Value, bool]], *, retry: bool = True
+) -> Value:
     """Run `work`, which gives its value and whether that was there already, as a task."""
 
     def body() -> State[Any]:
@@ -74,5 +74,5 @@ def _perform(run: AnyRun, stage: str) -> tuple[None, bool]:
     return None, cached
 
 
-def _run_step(stage: str, name: str, work: Callable[[], tuple[Value, bool]]) -> Value:
+def _run_step[Value](stage: str, name: str, work: Callable[[], tuple[Value, bool]]) -> Value:
     return run_task(f"{stage}: {name}", work, retry=False)

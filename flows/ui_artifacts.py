@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from httpx import HTTPError
 from prefect import get_run_logger
@@ -20,7 +20,7 @@ from ea_dgl.stages.train.stored import load_history
 if TYPE_CHECKING:
     import polars as pl
 
-Artifacts: TypeAlias = Mapping[str, Artifact]
+type Artifacts = Mapping[str, Artifact]
 _SAMPLE = 10
 
 

@@ -27,7 +27,8 @@ class MixedDevicesError(AssertionError):
 @contextmanager
 def pretend_gpu():
     """Gives the number of operations so far, by where they ran."""
-    with _Placement(), _Rules() as rules:
+    # A CUDA build of torch would hand recurrent layers to cuDNN.
+    with torch.backends.cudnn.flags(enabled=False), _Placement(), _Rules() as rules:
         yield rules.counts
 
 

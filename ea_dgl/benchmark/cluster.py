@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TypeAlias
 
 from ea_dgl.benchmark.cell import Outcome, run_cell
 from ea_dgl.benchmark.grid import Cell
 from ea_dgl.common.cluster import CONNECT_SECONDS, reaching
 
-Submit: TypeAlias = Callable[[Cell], Callable[[], Outcome]]
+type Submit = Callable[[Cell], Callable[[], Outcome]]
 """Sends a cell to the cluster, and gives the function that waits for its outcome."""
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from ea_dgl.benchmark.cell import Outcome
 from ea_dgl.benchmark.cluster import CellRunner
@@ -16,8 +16,8 @@ from ea_dgl.pipeline.output import check_output_folder
 if TYPE_CHECKING:
     from ea_dgl.benchmark.results import Results
 
-PathLike: TypeAlias = str | os.PathLike[str]
-CellWatcher: TypeAlias = Callable[[int, int, Cell, Outcome], None]
+type PathLike = str | os.PathLike[str]
+type CellWatcher = Callable[[int, int, Cell, Outcome], None]
 """Told the cells done, the cells in all, and the one that just ended."""
 
 

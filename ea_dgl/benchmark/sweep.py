@@ -3,14 +3,14 @@ Prefect UI."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ea_dgl.common.cluster import Address
 from ea_dgl.pipeline.job import StageName
 
-Metric: TypeAlias = Literal[
+Metric = Literal[
     "all_hits_1",
     "all_hits_5",
     "all_hits_10",

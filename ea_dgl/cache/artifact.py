@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -12,13 +12,13 @@ from ea_dgl.common.digests import digest_file, digest_json
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 1
 
-Summary: TypeAlias = dict[str, Any]
+type Summary = dict[str, Any]
 """What a stage says of its output, as JSON. Sentences under "notices" are shown to the user."""
 
 READINGS = "readings"
 """A summary's key for how each input was read. Saving a file in another way changes only this."""
 
-Progress: TypeAlias = Callable[[int, int], None]
+type Progress = Callable[[int, int], None]
 """Told the steps done and the steps in all."""
 
 

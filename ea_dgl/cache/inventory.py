@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ea_dgl.cache.artifact import MANIFEST
 from ea_dgl.cache.layout import ARTIFACTS, CHECKPOINTS, MARKER, FolderName
 from ea_dgl.cache.ledger import Ledger
 
-Status: TypeAlias = Literal["running", "published", "resumable", "reusable", "leftover"]
+Status = Literal["running", "published", "resumable", "reusable", "leftover"]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -12,8 +11,6 @@ from ea_dgl.cache.artifact import Artifact, Summary, Workspace
 from ea_dgl.common.code_version import code_version
 from ea_dgl.common.digests import digest_file, digest_json
 from ea_dgl.common.errors import InputError
-
-Leaf = TypeVar("Leaf")
 
 _PACKED = {".gz", ".bz2", ".xz", ".zst", ".zip"}
 
@@ -51,7 +48,7 @@ class Recipe:
         return summary
 
 
-def leaves(value: object, kind: type[Leaf]) -> Iterator[Leaf]:
+def leaves[Leaf](value: object, kind: type[Leaf]) -> Iterator[Leaf]:
     """Whatever is of this kind, at any depth of models, mappings and lists."""
     if isinstance(value, kind):
         yield value

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ea_dgl.cli.summary import closing_summary
-from ea_dgl.pipeline.base_job import OwnJob
+from ea_dgl.pipeline.base_job import BaseJob
 from ea_dgl.pipeline.base_run import Watcher
 from ea_dgl.pipeline.job import Job
 from ea_dgl.pipeline.progress import progress_bars
@@ -20,7 +20,7 @@ def execute(job: Job | ResolveJob) -> BaseRecord:
     return record
 
 
-def with_default_out(job: OwnJob) -> OwnJob:
+def with_default_out[OwnJob: BaseJob](job: OwnJob) -> OwnJob:
     return job.model_copy(update={"out": job.out or Path("out").absolute()})
 
 

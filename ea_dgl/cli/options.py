@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -10,11 +10,11 @@ from ea_dgl.common.errors import InputError
 
 _YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
 
-Assignments: TypeAlias = Annotated[
+Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting; `ea-dgl models NAME` lists them."),
 ]
-Read: TypeAlias = Annotated[
+Read = Annotated[
     list[str] | None,
     Option(
         metavar="INPUT.KEY=VALUE",
@@ -22,54 +22,50 @@ Read: TypeAlias = Annotated[
         "ignore, references, header, separator, quote, encoding, sheet and only.",
     ),
 ]
-Cache: TypeAlias = Annotated[
+Cache = Annotated[
     Path | None, Option(metavar="DIR", help="The cache folder.  [default: the user's cache]")
 ]
-Device: TypeAlias = Annotated[
+Device = Annotated[
     str | None, Option(metavar="auto|cpu|cuda", help="Where to train.  [default: auto]")
 ]
-MaxLoss: TypeAlias = Annotated[
+MaxLoss = Annotated[
     float | None,
     Option(
         metavar="SHARE",
         help="Withhold a result that loses more of an input or of the links; 1 accepts any.",
     ),
 ]
-Previous: TypeAlias = Annotated[
+Previous = Annotated[
     Path | None, Option(metavar="OUT", help="Start from the result in this output folder.")
 ]
-Scheduler: TypeAlias = Annotated[
+Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 ]
-KeepResults: TypeAlias = Annotated[
+KeepResults = Annotated[
     int | None,
     Option(metavar="N", help="Results to keep in OUT/history from now on.  [default: 10]"),
 ]
-Duplicates: TypeAlias = Annotated[
+Duplicates = Annotated[
     list[str] | None,
     Option(
         metavar="[SOURCE=]yes|no",
         help="Say whether a source, or every source, holds duplicates.  [default: estimated]",
     ),
 ]
-Prefer: TypeAlias = Annotated[
+Prefer = Annotated[
     str | None,
     Option(metavar="A,B", help="The sources whose values win, best first.  [default: a vote]"),
 ]
-Config: TypeAlias = Annotated[
+Config = Annotated[
     Path | None, Option(metavar="FILE", help="A YAML run file; options override it.")
 ]
-Out: TypeAlias = Annotated[
-    Path | None, Option(metavar="DIR", help="The output folder.  [default: out]")
-]
-Rerun: TypeAlias = Annotated[
-    str | None, Option(metavar="STAGE", help="Redo this stage and those after it.")
-]
-Types: TypeAlias = Annotated[
+Out = Annotated[Path | None, Option(metavar="DIR", help="The output folder.  [default: out]")]
+Rerun = Annotated[str | None, Option(metavar="STAGE", help="Redo this stage and those after it.")]
+Types = Annotated[
     list[str] | None,
     Option("--type", metavar="CLASS", help="Match only entities of this class or table."),
 ]
-Answers: TypeAlias = Annotated[
+Answers = Annotated[
     list[str] | None, Option(metavar="FILE", help="A review file, marked yes or no.")
 ]
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-Arrays: TypeAlias = dict[str, NDArray[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Bools = NDArray[np.bool_]
+type Arrays = dict[str, NDArray[Any]]
 
 
 def save_arrays(arrays: Mapping[str, NDArray[Any]], path: Path) -> None:

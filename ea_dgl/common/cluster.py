@@ -9,7 +9,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock, get_ident
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
@@ -25,7 +25,7 @@ def _checked_address(text: str) -> str:
     return text
 
 
-Address: TypeAlias = Annotated[str, AfterValidator(_checked_address)]
+Address = Annotated[str, AfterValidator(_checked_address)]
 
 
 class Cluster:

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 from numba.core.caching import CompileResultCacheImpl, FunctionCache, InTreeCacheLocator, NullCache
 
 from ea_dgl.common.code_version import code_version
 from ea_dgl.common.private_folder import private_folder
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _FilesByVersion(CompileResultCacheImpl):
@@ -66,7 +64,7 @@ class _UnderJobCache(NullCache):
             self._open().save_overload(sig, cres)
 
 
-def compiled(**options: Any) -> Callable[[Function], Function]:
+def compiled[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
     """`numba.njit`, cached and without Python's lock."""
 
     def decorate(function: Function) -> Function:
@@ -80,7 +78,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     return decorate
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A loop that allocates nothing: it writes into arrays that it is given."""
     fastmath = {"reassoc", "contract", "nsz", "arcp", "afn"}
     # Counting the references to a tuple's arrays takes longer than the arithmetic: `_nrt` is off.

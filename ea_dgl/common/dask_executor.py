@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from distributed import KilledWorker, worker_client
@@ -15,8 +15,6 @@ from ea_dgl.common.code_version import code_version
 from ea_dgl.common.errors import InputError
 from ea_dgl.common.parcel import Parcel, drive
 from ea_dgl.common.private_folder import keep_private_folder_in
-
-Value = TypeVar("Value")
 
 
 class _Setting(NamedTuple):
@@ -43,19 +41,22 @@ class DaskExecutor(ThreadPoolExecutor):
         )
         self._pending: set[Any] = set()
 
-    def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
+    def submit[Value](
+        self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any
+    ) -> Future[Value]:
         """For a large piece of work. The result's arrays are memory maps."""
         call = Parcel.of(partial(fn, *args, **kwargs), self._folder)
         task = self._client.submit(partial(_carry_out, self._setting, call), key=_key(fn))
         self._pending.add(task)
         return super().submit(self._result, task, call)
 
-    def map(
+    def map[Value](
         self,
         fn: Callable[..., Value],
         *iterables: Iterable[Any],
         timeout: float | None = None,
         chunksize: int = 1,
+        buffersize: int | None = None,
     ) -> Iterator[Value]:
         """For many chunks. Each worker gets the function once."""
         function = Parcel.of(fn, self._folder)

@@ -1,11 +1,8 @@
 """What a source file imports, found without running it."""
 
 import ast
-from threading import Lock
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
-# Python 3.11 raises SystemError if two threads parse at once.
-_PARSING = Lock()
 
 
 def imports_in(source: str | bytes, package: str = "") -> set[str]:
@@ -14,8 +11,7 @@ def imports_in(source: str | bytes, package: str = "") -> set[str]:
     Relative imports start from `package`. A file that does not parse imports nothing.
     """
     try:
-        with _PARSING:
-            statements: list[ast.AST] = [ast.parse(source)]
+        statements: list[ast.AST] = [ast.parse(source)]
     except (SyntaxError, ValueError):
         return set()
     found = set()

@@ -2,16 +2,15 @@
 invalidate its cache. A model adds one more group, and no key stands in two."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ea_dgl.common.errors import InputError
 
-Side: TypeAlias = Literal["left", "right"]
+Side = Literal["left", "right"]
 SIDES: tuple[Side, Side] = ("left", "right")
 OTHER: dict[Side, Side] = {"left": "right", "right": "left"}
-Checked = TypeVar("Checked", bound=BaseModel)
 
 
 class Settings(BaseModel):
@@ -29,7 +28,9 @@ class ModelSettings(Settings):
         return {}
 
 
-def validated(kind: type[Checked], values: Mapping[str, Any], noun: str = "setting") -> Checked:
+def validated[Checked: BaseModel](
+    kind: type[Checked], values: Mapping[str, Any], noun: str = "setting"
+) -> Checked:
     """Build `kind`, turning Pydantic's report into one sentence."""
     try:
         return kind.model_validate(values)
@@ -41,6 +42,6 @@ def validated(kind: type[Checked], values: Mapping[str, Any], noun: str = "setti
         raise InputError(f"Bad {noun} {fault['loc'][0]}={fault['input']!r}: {message}.") from None
 
 
-def pick(kind: type[Checked], values: Mapping[str, Any]) -> Checked:
+def pick[Checked: BaseModel](kind: type[Checked], values: Mapping[str, Any]) -> Checked:
     """Build one group from those of `values` that belong to it."""
     return validated(kind, {key: values[key] for key in values.keys() & kind.model_fields.keys()})

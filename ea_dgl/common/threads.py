@@ -4,12 +4,9 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 
-def side_by_side(*calls: Callable[[], Value]) -> list[Value]:
+def side_by_side[Value](*calls: Callable[[], Value]) -> list[Value]:
     """The results in order, or the fault of the first that has one. None is left running.
 
     The first runs in this thread, where Ctrl-C reaches it.

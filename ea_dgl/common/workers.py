@@ -8,12 +8,9 @@ once it has been given or returned.
 import os
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import TypeVar
 
 from ea_dgl.common.cluster import current_sharing
 from ea_dgl.common.threads import side_by_side
-
-Value = TypeVar("Value")
 
 
 def executor(threads: int | None = None, prepare: Callable[[], object] | None = None) -> Executor:
@@ -25,7 +22,7 @@ def executor(threads: int | None = None, prepare: Callable[[], object] | None = 
     return ThreadPoolExecutor(threads or os.cpu_count(), initializer=prepare)
 
 
-def spread(*calls: Callable[[], Value]) -> list[Value]:
+def spread[Value](*calls: Callable[[], Value]) -> list[Value]:
     """`side_by_side` for pure functions. From a cluster, their arrays come back as memory maps."""
     if not current_sharing():
         return side_by_side(*calls)
@@ -33,6 +30,6 @@ def spread(*calls: Callable[[], Value]) -> list[Value]:
         return [future.result() for future in [pool.submit(call) for call in calls]]
 
 
-def on_worker(call: Callable[[], Value]) -> Value:
+def on_worker[Value](call: Callable[[], Value]) -> Value:
     """Keeps the memory that it needs off a cluster's driver."""
     return spread(call)[0]

@@ -145,7 +145,7 @@ def _step_size(kept: Bools, size: int) -> int:
 
 
 def _least_degree(graphs: Sequence[LinkGraph], kept: Bools) -> Ints:
-    least: Ints = np.min([graph.degrees(kept) for graph in graphs], axis=0)
+    least: Ints = np.stack([graph.degrees(kept) for graph in graphs]).min(axis=0)
     return least
 
 

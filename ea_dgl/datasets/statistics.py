@@ -1,7 +1,5 @@
 """The figures by which OpenEA compares data sets. A degree counts an entity's triples."""
 
-from typing import TypeAlias
-
 import numpy as np
 from scipy.sparse import csr_array, triu
 from scipy.special import rel_entr
@@ -10,7 +8,7 @@ from ea_dgl.common.arrays import Floats, Ints
 from ea_dgl.common.settings import Side
 from ea_dgl.datasets.pair import LinkedPair
 
-Figures: TypeAlias = dict[Side, dict[str, int | float]]
+type Figures = dict[Side, dict[str, int | float]]
 
 
 def degrees(edges: Ints, count: int) -> Ints:

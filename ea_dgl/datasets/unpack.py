@@ -5,12 +5,11 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 from ea_dgl.common.errors import InputError
 
 LARGEST_FILE = 2**30
-Choose: TypeAlias = Callable[[Mapping[str, int]], Mapping[str, str]]
+type Choose = Callable[[Mapping[str, int]], Mapping[str, str]]
 """From the size of each plain file by its path, to our name for each that is wanted."""
 
 

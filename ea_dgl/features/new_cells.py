@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from ea_dgl.common.sparse import Rows
 from ea_dgl.features.cells import read_cells, records_of, split_cells, weighted
 from ea_dgl.features.readings import read_values
 
-Habit: TypeAlias = tuple[int, str, bool]
+type Habit = tuple[int, str, bool]
 """An attribute, a text, and whether that is a filler there. If not, it is a date that shows the
 attribute to have the day first."""
 

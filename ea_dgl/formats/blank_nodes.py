@@ -5,7 +5,6 @@ colours until that tells no more nodes apart (Weisfeiler-Leman refinement).
 """
 
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -15,7 +14,7 @@ from ea_dgl.common.order import fixed_hash
 from ea_dgl.formats.statements import ATTRIBUTE, BatchedStatements, Statements
 from ea_dgl.formats.terms import BLANK
 
-Colours: TypeAlias = NDArray[np.uint64]
+type Colours = NDArray[np.uint64]
 _ROUNDS = 32
 """Nodes still alike after this many, deep in a list of equal items, are numbered in file order."""
 _JOINS_ONE = pl.any_horizontal(pl.col("head", "tail").str.starts_with(BLANK))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator
 
@@ -141,4 +141,4 @@ def _as_files(given: object) -> object:
     return (InputFile(path=given),) if isinstance(given, Path) else given or ()
 
 
-InputFiles: TypeAlias = Annotated[tuple[InputFile, ...], BeforeValidator(_as_files)]
+InputFiles = Annotated[tuple[InputFile, ...], BeforeValidator(_as_files)]

@@ -7,12 +7,11 @@ that prints, logs or stores a job can leak them.
 import os
 import re
 from pathlib import Path
-from typing import TypeAlias
 from urllib.parse import quote, quote_plus, unquote
 
 from ea_dgl.common.errors import InputError
 
-Location: TypeAlias = Path | str
+type Location = Path | str
 """Text is a URL."""
 
 OBJECT_SCHEMES = ("s3", "https", "http")

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable
 from glob import glob, has_magic
 from pathlib import Path, PurePath
-from typing import TypeVar
 from urllib.parse import unquote
 
 from ea_dgl.common.errors import InputError
 
-Name = TypeVar("Name", bound=PurePath)
 MAX_PARTS = 10_000
 _NOT_DATA = re.compile(
     r"(?i)^(?:readme|licen[cs]e)\b|\.(?:md|crc|ya?ml)$|-(?:wal|shm)$|\.wal$|^~\$"
@@ -30,7 +28,7 @@ def local_parts(path: Path) -> tuple[Path, list[Path]]:
     return top, [top / name for name in chosen_parts((f.relative_to(top) for f in files), path)]
 
 
-def chosen_parts(names: Iterable[Name], place: Path | str) -> list[Name]:
+def chosen_parts[Name: PurePath](names: Iterable[Name], place: Path | str) -> list[Name]:
     """In order, without what tools leave beside the data, such as `_SUCCESS`."""
     kept = [
         name

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias, TypeVar
 
 import polars as pl
 from pyoxigraph import RdfFormat
@@ -24,8 +23,7 @@ from ea_dgl.formats.statements import TRIPLE, BatchedStatements, Statements
 from ea_dgl.formats.terms import PLAIN_IRI, XSD
 from ea_dgl.formats.text import Block, Text, numbered_lines
 
-Value = TypeVar("Value")
-_Lines: TypeAlias = tuple[pl.Series, bool]
+type _Lines = tuple[pl.Series, bool]
 """Regular lines of N-Quads, and whether they may hold odd terms."""
 
 _BY_ENDING = {
@@ -115,7 +113,7 @@ def _statements(lines: pl.Series, syntax: RdfFormat, file: InputFile) -> Stateme
     )
 
 
-def _tolerant(read: Callable[[bool], Value]) -> Value:
+def _tolerant[Value](read: Callable[[bool], Value]) -> Value:
     """Reads strictly, or else from the start with odd terms allowed. `read` is told which."""
     try:
         return read(False)

@@ -1,6 +1,6 @@
 """How a graph's files are read: which attributes hold names, and which relations hold values."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
@@ -16,7 +16,7 @@ def _listed(value: object) -> object:
     return value
 
 
-Names: TypeAlias = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 """A list, or one text with commas."""
 
 

@@ -21,7 +21,7 @@ def row_distances(
     if not vectors.is_cpu:
         gaps = vectors[anchors].sum(1, keepdim=True) - vectors[others]
         return (gaps.square() if squared else gaps.abs()).sum(-1)
-    distances: Tensor = _RowDistances.apply(vectors, anchors, others, squared)  # type: ignore[no-untyped-call]
+    distances: Tensor = _RowDistances.apply(vectors, anchors, others, squared)
     return distances
 
 

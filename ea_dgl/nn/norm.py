@@ -8,7 +8,7 @@ from torch import Tensor
 
 def unit(vectors: Tensor) -> Tensor:
     """Each row at unit length. A row of zeros stays, and its gradient passes through unchanged."""
-    scaled: Tensor = _Unit.apply(vectors)  # type: ignore[no-untyped-call]
+    scaled: Tensor = _Unit.apply(vectors)
     return scaled
 
 

@@ -22,7 +22,7 @@ def weighted_sum(edges: Edges, features: Tensor, weights: Tensor | None = None) 
         return weighted_sum(edges, features.flatten(1), weights).view(
             edges.target_count, *features.shape[1:]
         )
-    summed: Tensor = _WeightedSum.apply(edges, features, weights)  # type: ignore[no-untyped-call]
+    summed: Tensor = _WeightedSum.apply(edges, features, weights)
     return summed
 
 
@@ -35,7 +35,7 @@ def edge_dot(edges: Edges, at_sources: Tensor, at_targets: Tensor) -> Tensor:
     if at_sources.dim() == 3:
         heads = zip(at_sources.unbind(1), at_targets.unbind(1), strict=True)
         return torch.stack([edge_dot(edges, *head) for head in heads], dim=1)
-    dots: Tensor = _EdgeDot.apply(edges, at_sources, at_targets)  # type: ignore[no-untyped-call]
+    dots: Tensor = _EdgeDot.apply(edges, at_sources, at_targets)
     return dots
 
 

@@ -4,7 +4,7 @@ import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar, get_args
+from typing import Any, ClassVar, Self, get_args
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, Field
@@ -128,9 +128,6 @@ class BaseJob(BaseModel):
             raise unknown_name("option", name, cls.model_fields)
         # First, since a later complaint would quote what was given, and that may hold a password.
         return validated(cls, {**options, **cls.checked_inputs(options)}, "option")
-
-
-OwnJob = TypeVar("OwnJob", bound=BaseJob)
 
 
 def default_cache() -> Path:

@@ -1,34 +1,32 @@
 """The way of a job through its stages, whichever command it is of."""
 
-import platform
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Generic, Self, TypeAlias
+from typing import Any, Self
 
-from ea_dgl import __version__
 from ea_dgl.cache.artifact import Artifact, Progress
 from ea_dgl.cache.store import Store
 from ea_dgl.common.cluster import working_on
-from ea_dgl.pipeline.base_job import OwnJob
+from ea_dgl.common.versions import installed_versions
+from ea_dgl.pipeline.base_job import BaseJob
 from ea_dgl.pipeline.disk import writing_to
 from ea_dgl.pipeline.inputs import KeptInput
 from ea_dgl.pipeline.maker import Maker, Obtain, Outcome, RunStep, directly
-from ea_dgl.pipeline.output import Output, OwnRecord, check_output_folder
+from ea_dgl.pipeline.output import Output, check_output_folder
 from ea_dgl.pipeline.plan import Plan
-from ea_dgl.pipeline.record import RECORD_FILE, StageRecord
+from ea_dgl.pipeline.record import RECORD_FILE, BaseRecord, StageRecord
 from ea_dgl.pipeline.release import Release, published, release
 
-Watcher: TypeAlias = Callable[[str, int, int], None]
+type Watcher = Callable[[str, int, int], None]
 """Told a stage's name, its steps done and its steps in all."""
 
 
-class BaseRun(ABC, Generic[OwnJob, OwnRecord]):
+class BaseRun[OwnJob: BaseJob, OwnRecord: BaseRecord](ABC):
     """Call `perform` for each of the job's `stage_names` in order, then `finish`.
 
     Within a `with` block, pruning spares its artifacts.
@@ -120,17 +118,16 @@ class BaseRun(ABC, Generic[OwnJob, OwnRecord]):
         return outcomes
 
     def _record(self) -> OwnRecord:
-        libraries = {name: version(name) for name in ("torch", "dgl", "polars", "numba", "numpy")}
         return self.record_type(
             started=self._started,
             seconds=round((datetime.now(UTC) - self._started).total_seconds(), 3),
             job=self.job,
             plan=self.plan,
-            versions={"ea-dgl": __version__, "python": platform.python_version(), **libraries},
+            versions=installed_versions(),
             stages=self.stages,
             summaries={name: artifact.summary for name, artifact in self.artifacts.items()},
             inputs=self._inputs,
         )
 
 
-AnyRun: TypeAlias = BaseRun[Any, Any]
+type AnyRun = BaseRun[Any, Any]

@@ -3,7 +3,6 @@ so nothing else can invalidate it, and no test link can reach a model."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.cache.recipe import Recipe
@@ -22,7 +21,7 @@ from ea_dgl.pipeline.previous import previous_result
 from ea_dgl.pipeline.sources import Sources
 from ea_dgl.stages.split.settings import SplitSettings
 
-Recipes: TypeAlias = dict[str, Recipe]
+type Recipes = dict[str, Recipe]
 """By the name of the artifact that each makes."""
 
 

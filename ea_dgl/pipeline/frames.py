@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 from urllib.parse import quote
 
 import polars as pl
@@ -17,9 +17,9 @@ class DataFrame(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Table: TypeAlias = PathLike | DataFrame
-Input: TypeAlias = Table | list[Table] | Mapping[str, Table]
+type PathLike = str | os.PathLike[str]
+type Table = PathLike | DataFrame
+type Input = Table | list[Table] | Mapping[str, Table]
 
 
 def as_input(given: Input | None, stem: Path) -> PathLike | list[PathLike] | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ea_dgl.cache.layout import remove
 from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.kept import KEPT, keep_artifacts
-from ea_dgl.pipeline.output import ALL_LINKS, CLUSTERS, Output, OwnRecord
+from ea_dgl.pipeline.output import ALL_LINKS, CLUSTERS, Output
 from ea_dgl.pipeline.record import HISTORY, RECORD_FILE, BaseRecord, read_record
 from ea_dgl.results.publish.folder import OutputFolder
 
@@ -30,7 +30,9 @@ def output_folder_of(result: Path) -> Path:
     return result.parents[1] if is_entry else result
 
 
-def add_entry(folder: OutputFolder, output: Output[OwnRecord], *, withheld: bool = False) -> Path:
+def add_entry[OwnRecord: BaseRecord](
+    folder: OutputFolder, output: Output[OwnRecord], *, withheld: bool = False
+) -> Path:
     name = f"{output.record.started:%Y-%m-%dT%H%M%S.%f}Z{_WITHHELD * withheld}"
     entry = _withheld_before(folder.path, output.record) if withheld else None
     entry = entry or folder.add_folder(Path(HISTORY, name), output.contents())

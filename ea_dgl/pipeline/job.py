@@ -3,7 +3,7 @@ in the Prefect UI."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import Field, field_serializer
 
@@ -12,9 +12,7 @@ from ea_dgl.formats.input_files import ReadOptions
 from ea_dgl.pipeline.base_job import BaseJob
 from ea_dgl.pipeline.places import INPUTS, Given, Input, Reading, checked_input, checked_reading
 
-StageName: TypeAlias = Literal[
-    "ingest", "split", "graph", "features", "train", "align", "evaluate", "report"
-]
+StageName = Literal["ingest", "split", "graph", "features", "train", "align", "evaluate", "report"]
 STAGE_NAMES: tuple[StageName, ...] = get_args(StageName)
 
 

@@ -7,7 +7,7 @@ stages as `align`. Every step is a recipe, so a changed source redoes only the s
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import combinations
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol
 
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.cache.recipe import Recipe
@@ -18,8 +18,7 @@ from ea_dgl.pipeline.chain import feature_recipe, graph_recipe, train_recipe
 from ea_dgl.pipeline.plan import Plan
 from ea_dgl.stages.linkage.unit import Compared, Unit
 
-Value = TypeVar("Value")
-Obtain: TypeAlias = Callable[[Recipe], Artifact]
+type Obtain = Callable[[Recipe], Artifact]
 
 MOST_FOR_ALL_PAIRS = 5
 """More sources are joined two at a time, so that the work follows the number of entities."""
@@ -28,7 +27,7 @@ _OWN_PAIR = 0.2
 
 
 class Each(Protocol):
-    def __call__(self, steps: Mapping[str, Callable[[], Value]]) -> dict[str, Value]:
+    def __call__[Value](self, steps: Mapping[str, Callable[[], Value]]) -> dict[str, Value]:
         """Run these steps, none of which needs another."""
 
 

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Protocol
 
 from ea_dgl.cache.artifact import Artifact, Progress
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.cache.store import Store
 from ea_dgl.common.threads import side_by_side
 
-Value = TypeVar("Value")
-
-Outcome: TypeAlias = tuple[Artifact, bool]
+type Outcome = tuple[Artifact, bool]
 """An artifact, and whether it was cached."""
 
 
@@ -21,11 +19,11 @@ class Obtain(Protocol):
 
 
 class RunStep(Protocol):
-    def __call__(self, name: str, work: Callable[[], tuple[Value, bool]], /) -> Value:
+    def __call__[Value](self, name: str, work: Callable[[], tuple[Value, bool]], /) -> Value:
         """Runs `work`, which gives its value and whether that was cached."""
 
 
-def directly(_name: str, work: Callable[[], tuple[Value, bool]], /) -> Value:
+def directly[Value](_name: str, work: Callable[[], tuple[Value, bool]], /) -> Value:
     return work()[0]
 
 

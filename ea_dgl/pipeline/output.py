@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.errors import InputError
 from ea_dgl.pipeline.kept import KEPT_NAMES, drop_other_artifacts, keep_artifacts
 from ea_dgl.pipeline.record import RECORD_FILE, BaseRecord, ResolveRecord, read_record
 from ea_dgl.results.publish.folder import OutputFolder
-
-OwnRecord = TypeVar("OwnRecord", bound=BaseRecord)
 
 ALL_LINKS = "all_links.csv"
 CLUSTERS = "clusters.csv"
@@ -39,7 +37,7 @@ def check_output_folder(out: Path) -> None:
 
 
 @dataclass(frozen=True)
-class Output(Generic[OwnRecord]):
+class Output[OwnRecord: BaseRecord]:
     """A run's files, by their names in the output folder, and the record that lists them."""
 
     record: OwnRecord

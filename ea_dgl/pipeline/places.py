@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
@@ -12,7 +12,7 @@ from ea_dgl.common.settings import Settings, validated
 from ea_dgl.formats.input_files import ReadOptions
 from ea_dgl.formats.locations import Location, location
 
-Given: TypeAlias = Location | list[Location]
+type Given = Location | list[Location]
 
 
 def checked_input(given: object) -> Given:
@@ -27,7 +27,7 @@ def _written(given: Given) -> str | list[str]:
     return list(map(str, given)) if isinstance(given, list) else str(given)
 
 
-Input: TypeAlias = Annotated[
+Input = Annotated[
     Given,
     PlainValidator(checked_input),
     PlainSerializer(_written, when_used="json"),

@@ -1,7 +1,5 @@
 """The earlier result that a job's `previous` names, as far as it fits the job."""
 
-from typing import TypeAlias
-
 from ea_dgl import __version__
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.common.errors import InputError
@@ -10,7 +8,7 @@ from ea_dgl.pipeline.job import STAGE_NAMES, Job
 from ea_dgl.pipeline.plan import Plan
 from ea_dgl.pipeline.record import RECORD_FILE, RunRecord
 
-Previous: TypeAlias = dict[str, Artifact] | str
+type Previous = dict[str, Artifact] | str
 """Its artifacts by name, or why training must start from nothing."""
 
 CARRIED = ("left", "right", "training", "validation", "model")

@@ -4,7 +4,7 @@ if it fails the gate, and never without keeping the one that it replaces."""
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Generic
+from typing import Any
 
 from ea_dgl.common.digests import digest_folder
 from ea_dgl.common.errors import InputError
@@ -12,14 +12,14 @@ from ea_dgl.pipeline import history
 from ea_dgl.pipeline.comparison import CHANGES, compare
 from ea_dgl.pipeline.disk import writing_to
 from ea_dgl.pipeline.gate import objections
-from ea_dgl.pipeline.output import Output, OwnRecord
+from ea_dgl.pipeline.output import Output
 from ea_dgl.pipeline.record import RECORD_FILE, BaseRecord, Comparison, read_record
 from ea_dgl.pipeline.rules import DEFAULT_MAX_LOSS, Rules
 from ea_dgl.results.publish.folder import OutputFolder
 
 
 @dataclass(frozen=True)
-class Release(Generic[OwnRecord]):
+class Release[OwnRecord: BaseRecord]:
     record: OwnRecord
     kept_in: Path
     """Its folder in the history, if it has one, or else the output folder."""
@@ -28,7 +28,7 @@ class Release(Generic[OwnRecord]):
     """Why it was not published."""
 
 
-def release(
+def release[OwnRecord: BaseRecord](
     output: Output[OwnRecord], out: Path, scheduled_loss: float | None = None
 ) -> Release[OwnRecord]:
     """A scheduled run gives its limit, which then binds every run in this folder.
@@ -68,7 +68,7 @@ def release(
         return Release(output.record, entry, refusal=refusal)
 
 
-def published(outcome: Release[OwnRecord]) -> OwnRecord:
+def published[OwnRecord: BaseRecord](outcome: Release[OwnRecord]) -> OwnRecord:
     if outcome.refusal:
         raise InputError(outcome.refusal)
     return outcome.record
@@ -103,12 +103,14 @@ def _same_result(one: BaseRecord, other: BaseRecord) -> bool:
     return comparable(one) == comparable(other)
 
 
-def _with_the_changes_of(last: BaseRecord, output: Output[OwnRecord]) -> Output[OwnRecord]:
+def _with_the_changes_of[OwnRecord: BaseRecord](
+    last: BaseRecord, output: Output[OwnRecord]
+) -> Output[OwnRecord]:
     paths = last.intact_files(CHANGES)
     return _with_changes(output, last.changes, paths, {name: last.files[name] for name in paths})
 
 
-def _compared(
+def _compared[OwnRecord: BaseRecord](
     output: Output[OwnRecord], earlier: Output[Any], entry: Path, scratch: Path
 ) -> Output[OwnRecord]:
     changes = compare(earlier, entry.name, output, scratch)
@@ -116,7 +118,7 @@ def _compared(
     return _with_changes(output, changes, {name: scratch / name for name in digests}, digests)
 
 
-def _with_changes(
+def _with_changes[OwnRecord: BaseRecord](
     output: Output[OwnRecord],
     changes: Comparison | None,
     paths: dict[str, Path],

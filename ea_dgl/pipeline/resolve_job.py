@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_serializer
 
@@ -15,14 +15,12 @@ from ea_dgl.pipeline.places import Given, Input, checked_input, checked_options,
 from ea_dgl.pipeline.run_file import read_run_file
 from ea_dgl.pipeline.source_names import named_inputs
 
-ResolveStage: TypeAlias = Literal[
-    "ingest", "split", "duplicates", "pairs", "cluster", "evaluate", "report"
-]
+ResolveStage = Literal["ingest", "split", "duplicates", "pairs", "cluster", "evaluate", "report"]
 RESOLVE_STAGES: tuple[ResolveStage, ...] = get_args(ResolveStage)
 ALL_STAGES = tuple(dict.fromkeys([*STAGE_NAMES, *RESOLVE_STAGES]))
 EVERY_SOURCE = "*"
 
-_NamedInputs: TypeAlias = Annotated[
+_NamedInputs = Annotated[
     dict[str, Input],
     BeforeValidator(
         named_inputs,
@@ -30,7 +28,7 @@ _NamedInputs: TypeAlias = Annotated[
         | Annotated[dict[str, str | list[str]], Field(title="By name")],
     ),
 ]
-_BySource: TypeAlias = Annotated[
+_BySource = Annotated[
     dict[str, bool],
     BeforeValidator(lambda given: given if isinstance(given, Mapping) else {EVERY_SOURCE: given}),
 ]

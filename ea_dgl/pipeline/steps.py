@@ -5,14 +5,11 @@ from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from typing import TypeVar
 
 from ea_dgl.cache.artifact import Artifact
 from ea_dgl.cache.recipe import Recipe
 from ea_dgl.common.threads import side_by_side
 from ea_dgl.pipeline.maker import Maker, Outcome
-
-Value = TypeVar("Value")
 
 _step: ContextVar[str] = ContextVar("step", default="all")
 
@@ -41,7 +38,7 @@ class Steps:
         self._obtained.setdefault(_step.get(), []).append(outcome)
         return outcome[0]
 
-    def each(self, steps: Mapping[str, Callable[[], Value]]) -> dict[str, Value]:
+    def each[Value](self, steps: Mapping[str, Callable[[], Value]]) -> dict[str, Value]:
         self._is_alone, done = len(steps) < 2, count(1)
 
         def run(name: str) -> Value:
@@ -53,7 +50,7 @@ class Steps:
         values = side_by_side(*calls) if self._in_threads else [call() for call in calls]
         return dict(zip(steps, values, strict=True))
 
-    def _noted(self, name: str, step: Callable[[], Value]) -> tuple[Value, bool]:
+    def _noted[Value](self, name: str, step: Callable[[], Value]) -> tuple[Value, bool]:
         token = _step.set(name)
         try:
             value = step()

@@ -7,7 +7,6 @@ also show when an id has come to stand for something else.
 from collections.abc import Mapping
 from io import BytesIO
 from pathlib import Path
-from typing import TypeAlias
 
 import polars as pl
 
@@ -20,7 +19,7 @@ _NAMES = ["left_name", "right_name"]
 SCHEMA = pl.Schema({"answer": pl.Boolean} | dict.fromkeys([*SIDES, *_NAMES], pl.String))
 _LEAST_LIKENESS = 60
 
-Entities: TypeAlias = Mapping[Side, pl.DataFrame]
+type Entities = Mapping[Side, pl.DataFrame]
 
 
 def read_rows(path: Path) -> pl.DataFrame:

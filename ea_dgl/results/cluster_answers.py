@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 import polars as pl
 
@@ -15,7 +14,7 @@ ANSWER = ["answer", *PAIR]
 _NAMES = ["left_name", "right_name"]
 SCHEMA = pl.Schema({"answer": pl.Boolean} | dict.fromkeys([*PAIR, *_NAMES], pl.String))
 
-Entities: TypeAlias = Mapping[str, pl.DataFrame]
+type Entities = Mapping[str, pl.DataFrame]
 """Each source's table of entities."""
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from secrets import compare_digest, token_urlsafe
-from typing import TypeAlias
 
 from pydantic import BaseModel, StrictBool
 from starlette.applications import Starlette
@@ -69,7 +68,7 @@ class Tokens:
         return response
 
 
-_Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
+type _Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 def make_app(session: Session, tokens: Tokens) -> Starlette:

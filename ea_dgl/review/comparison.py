@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import Any
 
 import polars as pl
 
@@ -24,10 +24,10 @@ _MANY_WORDS = 40
 # Chinese and Japanese have no spaces, so each sign is a word.
 _WORD = re.compile(r"([\u3040-\u30ff\u3400-\u9fff]|[^\s!-/:-@\[-`{-~\u3040-\u30ff\u3400-\u9fff]+)")
 
-_Json: TypeAlias = dict[str, Any]
-_Key: TypeAlias = tuple[str, str]
+type _Json = dict[str, Any]
+type _Key = tuple[str, str]
 """A property's id, and its sign: = for a value, and an arrow for a neighbour."""
-Correspondences: TypeAlias = dict[tuple[_Key, _Key], float]
+type Correspondences = dict[tuple[_Key, _Key], float]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class _Property:
         return {word.casefold() for text in texts for word in _WORD.findall(text[:_LONGEST_VALUE])}
 
 
-_Record: TypeAlias = dict[_Key, _Property]
+type _Record = dict[_Key, _Property]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ on a large run. The evidence needs the model's weights, and is asked for afterwa
 from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import polars as pl
 
@@ -21,7 +21,7 @@ from ea_dgl.results.explain.explanation import Explanation
 from ea_dgl.results.explain.parts import Entity, Line
 from ea_dgl.results.wording import fact_parts, visible
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 _EVIDENCE_LINES, _CHANGES_SHOWN = 8, 200
 
 

@@ -1,17 +1,17 @@
 """Finds entities by a part of their name or id, or else of a value."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 import polars as pl
 
 from ea_dgl.results.explain.graph import GraphTables
 
-Source = TypeVar("Source", bound=str)
 _FOUND_PER_GRAPH, _WORDS, _LETTERS = 15, 10, 300
 
 
-def search(graphs: Mapping[Source, GraphTables], text: str) -> list[tuple[Source, int]]:
+def search[Source: str](
+    graphs: Mapping[Source, GraphTables], text: str
+) -> list[tuple[Source, int]]:
     """Those with every word, in any order and letter case. Exact hits first, then short ones."""
     text = text.strip()
     if not text:

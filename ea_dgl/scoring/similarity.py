@@ -5,7 +5,6 @@ For the cosine, the vectors must have unit length already.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -19,7 +18,7 @@ from ea_dgl.scoring.pairs import ScoredPairs
 BLOCK = 4000
 """A block has at most this many rows and columns."""
 _ROUNDING = 2e-6
-Blocks: TypeAlias = Callable[[slice, slice], Tensor]
+type Blocks = Callable[[slice, slice], Tensor]
 """Gives the scores of these rows against these columns."""
 
 

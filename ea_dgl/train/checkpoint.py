@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
@@ -12,7 +12,7 @@ from torch.optim import Optimizer
 
 FORMAT_VERSION = "1"
 CHECKPOINT_FILE = "checkpoint.safetensors"
-Tensors: TypeAlias = dict[str, Tensor]
+type Tensors = dict[str, Tensor]
 
 
 def copy_state(network: nn.Module) -> Tensors:

@@ -1,7 +1,6 @@
 """The steps of `fit` that the neural models share."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from ea_dgl.cache.artifact import Summary
 from ea_dgl.train.learner import Learner
@@ -11,11 +10,8 @@ from ea_dgl.train.outcome import embedding_scorer, network_exports
 from ea_dgl.train.settings import TrainingSettings
 from ea_dgl.train.trainer import History, seeded, train
 
-Network = TypeVar("Network", bound=Learner)
-OwnSettings = TypeVar("OwnSettings", bound=TrainingSettings)
 
-
-def trained_network(
+def trained_network[OwnSettings: TrainingSettings, Network: Learner](
     build: Callable[[Task, OwnSettings], Network], task: Task, settings: OwnSettings
 ) -> tuple[Network, History, Summary]:
     with seeded(settings.seed):
@@ -27,7 +23,7 @@ def trained_network(
     return network, history, {"epochs": len(history), "movement": movement}
 
 
-def fit_embeddings(
+def fit_embeddings[OwnSettings: TrainingSettings, Network: Learner](
     build: Callable[[Task, OwnSettings], Network], task: Task, settings: OwnSettings
 ) -> tuple[Network, Trained]:
     """For a model whose result is one vector per entity."""

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -17,8 +17,7 @@ from ea_dgl.scoring.scorer import Scorer
 from ea_dgl.train.earlier import Earlier
 from ea_dgl.train.graphs import GraphPair
 
-Need: TypeAlias = Literal["seeds", "names", "attributes"]
-OwnSettings = TypeVar("OwnSettings", bound=ModelSettings)
+Need = Literal["seeds", "names", "attributes"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Trained:
     """The parts of its log-odds. Without them, `explain` weighs the evidence afterwards."""
 
 
-class Model(ABC, Generic[OwnSettings]):
+class Model[OwnSettings: ModelSettings](ABC):
     """An aligner. A module in the models package registers one by naming it `MODEL`."""
 
     paper: ClassVar[str]

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from copy import deepcopy
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,7 +20,7 @@ from ea_dgl.nn.choosers import Chooser
 from ea_dgl.nn.edges import Edges
 from ea_dgl.nn.tensors import to_array
 
-Movement: TypeAlias = dict[str, dict[str, float]]
+type Movement = dict[str, dict[str, float]]
 """By layer: `moved`, and for a gate `low` and `high`, between which 90% of its values lie."""
 
 

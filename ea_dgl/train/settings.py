@@ -1,29 +1,29 @@
 """The settings of the trainer. A model gives them its own defaults, through these types."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from pydantic import Field
 
 from ea_dgl.common.settings import ModelSettings
 from ea_dgl.train.presets import PresetSettings
 
-Epochs: TypeAlias = Annotated[int, Field(ge=0, description="The most epochs; 0 trains nothing.")]
-LearningRate: TypeAlias = Annotated[float, Field(gt=0, description="The optimiser's step size.")]
-SharedRate: TypeAlias = Annotated[
+Epochs = Annotated[int, Field(ge=0, description="The most epochs; 0 trains nothing.")]
+LearningRate = Annotated[float, Field(gt=0, description="The optimiser's step size.")]
+SharedRate = Annotated[
     float, Field(gt=0, description="The part of that step size for weights that entities share.")
 ]
-GateRate: TypeAlias = Annotated[
+GateRate = Annotated[
     float,
     Field(ge=0, description="That step size's multiple for gates and attention; 0 fixes them."),
 ]
-ValidateEvery: TypeAlias = Annotated[
+ValidateEvery = Annotated[
     int, Field(ge=1, description="Epochs between checks on the validation links.")
 ]
-Negatives: TypeAlias = Annotated[int, Field(ge=1, le=1000, description="Negatives per link.")]
-Temperature: TypeAlias = Annotated[
+Negatives = Annotated[int, Field(ge=1, le=1000, description="Negatives per link.")]
+Temperature = Annotated[
     float, Field(gt=0, description="Divides the scores in the contrastive loss.")
 ]
-RefreshEvery: TypeAlias = Annotated[
+RefreshEvery = Annotated[
     int, Field(ge=1, description="Epochs between searches for each entity's nearest others.")
 ]
 

@@ -166,7 +166,8 @@ def test_a_restart_ends_its_own_runs_but_not_another_workers_and_keeps_a_pause(
                 other_worker, cwd=tmp_path, env=service.environment | settings
             )
             stack.callback(worker.wait)
-            stack.callback(worker.terminate)
+            # Asked to stop, a Prefect worker now and then spins for ever.
+            stack.callback(worker.kill)
             other = submit("nightly")
             wait_for(lambda: server.read_flow_run(other.id).infrastructure_pid)
         finally:

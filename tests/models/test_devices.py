@@ -47,7 +47,6 @@ def train_on_a_pretend_gpu(name, options, monkeypatch, **settings):
 
 
 @pytest.mark.parametrize("name", model_names())
-@pytest.mark.filterwarnings("ignore:PyTorch was compiled without cuDNN")
 def test_a_model_never_mixes_devices(name, options, monkeypatch):
     summary, on_gpu = train_on_a_pretend_gpu(name, options, monkeypatch)
     assert on_gpu > 100 or (name in ("pairgraph", "paris") and summary["device"] == "cpu")

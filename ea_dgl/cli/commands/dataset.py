@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
@@ -14,16 +14,14 @@ group = Typer(
 app = Typer()
 app.add_typer(group)
 
-Left: TypeAlias = Annotated[
+Left = Annotated[
     Path, Argument(metavar="LEFT", help="The left graph's triples, or a benchmark folder.")
 ]
-Right: TypeAlias = Annotated[
-    Path | None, Argument(metavar="[RIGHT]", help="The right graph's triples.")
-]
-Attributes: TypeAlias = Annotated[
+Right = Annotated[Path | None, Argument(metavar="[RIGHT]", help="The right graph's triples.")]
+Attributes = Annotated[
     Path | None, Option(metavar="FILE", help="Rows of entity, attribute, value.")
 ]
-Links: TypeAlias = Annotated[
+Links = Annotated[
     Path | None, Option("--links", "--gold", metavar="FILE", help="All the known links.")
 ]
 

@@ -5,7 +5,7 @@ import signal
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from typer import Option, Typer
 
@@ -16,10 +16,8 @@ app = Typer()
 
 _SECONDS_BETWEEN_SWEEPS = 5
 
-Nightly: TypeAlias = Annotated[
-    Path | None, Option(metavar="FILE", help="A run file to run on a schedule.")
-]
-Cron: TypeAlias = Annotated[
+Nightly = Annotated[Path | None, Option(metavar="FILE", help="A run file to run on a schedule.")]
+Cron = Annotated[
     str | None, Option(metavar="TIMES", help="When to run it, in UTC.  [default: 0 2 * * *]")
 ]
 

@@ -58,4 +58,4 @@ def _mean_of_rivals(contest: Contest, values: Floats) -> Floats:
 
 
 def _mean(values: Floats, mask: Bools) -> float:
-    return float(values[mask].sum() / max(mask.sum(), 1))
+    return float(values[mask].sum() / max(int(mask.sum()), 1))

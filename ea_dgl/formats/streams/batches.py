@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeAlias
 
 import polars as pl
 
@@ -12,7 +11,7 @@ from ea_dgl.common.memory import require_memory
 from ea_dgl.formats.streams import scratch
 from ea_dgl.formats.streams.scratch import weight
 
-Change: TypeAlias = Callable[[pl.LazyFrame], pl.LazyFrame]
+type Change = Callable[[pl.LazyFrame], pl.LazyFrame]
 WORK = 5
 """Working on some rows takes up to this many times their weight."""
 

@@ -31,7 +31,7 @@ def find_duplicates(
     """Of that `side`, if it has enough of them."""
     others = runners_up(scores, probability, values, side)
     # A runner-up is a copy as far as its odds outweigh the rarity of copies.
-    links = max(probability.sum(), 1)
+    links = max(float(probability.sum()), 1)
     count = float(len(others))
     for _ in range(10):
         count = float(expit(scores.score[others] + np.log(count / links + 1e-9)).sum())

@@ -1,7 +1,5 @@
 """What the shared and the missing neighbours say of each candidate pair."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from ea_dgl.common.arrays import Floats, Ints
@@ -16,7 +14,7 @@ from ea_dgl.models.pairgraph.messages import MESSAGES, SUPPORT, sum_messages, wr
 from ea_dgl.models.pairgraph.relations import Correspondence
 from ea_dgl.models.pairgraph.tuning import PairGraphSettings
 
-Columns: TypeAlias = dict[str, Floats]
+type Columns = dict[str, Floats]
 """Evidence by name, with one entry per pair."""
 
 NEIGHBOUR_COLUMNS = (

@@ -57,7 +57,7 @@ def expect(
 
 @compiled(inline="always")
 def _in_steps(value: float) -> np.uint16:
-    return np.uint16(min(value / STEP + 0.5, _MOST_STEPS))
+    return np.uint16(min(float(value / STEP + 0.5), _MOST_STEPS))
 
 
 @kernel

@@ -12,14 +12,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import numpy as np
 from xxhash import xxh3_64
 
 from ea_dgl.models.pairgraph.search import Search
-
-Value = TypeVar("Value")
 
 LEAST_SECONDS = 1.0
 """Between checkpoints. Less work than that is quicker to do again than to save."""
@@ -42,7 +40,7 @@ class Journal:
             if search.problem.values:
                 vars(search.problem.values).update(context)
 
-    def once(self, step: Callable[[], Value]) -> Value:
+    def once[Value](self, step: Callable[[], Value]) -> Value:
         """All that reads or changes the search between rounds must go through here."""
         if self._taken == len(self._outcomes):
             self._outcomes.append(step())
@@ -82,11 +80,19 @@ def _arrays_in(value: object) -> list[Any]:
 
 
 def _dump(value: object, path: Path, known: list[Any]) -> None:
-    places, digest = {id(array): place for place, array in enumerate(known)}, xxh3_64()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     partial.unlink(missing_ok=True)
-    with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    try:
+        _write(value, partial, known)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _write(value: object, path: Path, known: list[Any]) -> None:
+    places, digest = {id(array): place for place, array in enumerate(known)}, xxh3_64()
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
 
         def write(piece: Any) -> None:
             piece = piece.raw() if isinstance(piece, pickle.PickleBuffer) else piece
@@ -97,7 +103,6 @@ def _dump(value: object, path: Path, known: list[Any]) -> None:
         _pickled(value, write, lambda array: places.get(id(array)))
         file.seek(0)
         file.write(digest.digest())
-    partial.replace(path)
 
 
 def _load(path: Path, known: list[Any]) -> Any:

@@ -1,15 +1,13 @@
 """Every constant of `pairgraph` that was chosen by experiment. Each is a `--set` key, so a
 benchmark grid can sweep it. Limits that only bound time or memory stand beside their code."""
 
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from ea_dgl.common.settings import ModelSettings
 
-Evidence: TypeAlias = Literal[
-    "neighbours", "two_hop", "types", "cells", "numbers", "dictionary", "learning"
-]
+Evidence = Literal["neighbours", "two_hop", "types", "cells", "numbers", "dictionary", "learning"]
 
 
 def _listed(value: object) -> object:

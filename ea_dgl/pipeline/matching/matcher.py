@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import polars as pl
 
@@ -23,7 +23,6 @@ from ea_dgl.pipeline.matching.index import MatchIndex
 from ea_dgl.pipeline.matching.rows import NewEntities, read_new
 from ea_dgl.pipeline.record import BaseRecord
 
-Record = TypeVar("Record", bound=BaseRecord)
 _INDEX = "index-"
 
 
@@ -41,7 +40,7 @@ class Matched:
         return self.table
 
 
-class Matcher(ABC, Generic[Record]):
+class Matcher[Record: BaseRecord](ABC):
     """Matches new entities, again and again, against one result."""
 
     contract: ClassVar[type[Contract]]
@@ -84,7 +83,7 @@ class Matcher(ABC, Generic[Record]):
     def _match(self, new: NewEntities, threshold: float | None) -> Matched: ...
 
 
-def _kept_index(
+def _kept_index[Record: BaseRecord](
     record: Record, build: Callable[[Record], MatchIndex], on_indexing: Callable[[], None] | None
 ) -> MatchIndex:
     """It lies among the result's artifacts, and so goes when a run replaces the result."""

@@ -1,7 +1,7 @@
 """What `explain` hands back after `resolve`."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import polars as pl
 from rich.console import Group, RenderableType
@@ -13,7 +13,7 @@ from ea_dgl.results.explain.explanation import DEFAULT_LIMIT, evidence_lines
 from ea_dgl.results.explain.parts import Line, Member
 from ea_dgl.results.wording import score_text
 
-ClusterOutcome: TypeAlias = Literal[
+ClusterOutcome = Literal[
     "seed",
     "confirmed",
     "matched",

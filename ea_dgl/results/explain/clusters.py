@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import replace
 from heapq import heappop, heappush
-from typing import Any, TypeAlias
+from typing import Any
 
 import polars as pl
 
@@ -17,9 +17,9 @@ from ea_dgl.results.explain.parts import Key, Member
 from ea_dgl.results.resolved import Resolved
 from ea_dgl.results.wording import counted, score_text, visible
 
-_Row: TypeAlias = dict[str, Any]
+type _Row = dict[str, Any]
 """One of `ClusterTables.links_of`."""
-_Verdict: TypeAlias = tuple[ClusterOutcome, str, list[_Row]]
+type _Verdict = tuple[ClusterOutcome, str, list[_Row]]
 _EVEN = 0.5
 _COST_OF_A_STEP = 0.01
 

@@ -1,16 +1,16 @@
 """The parts of which an explanation is made."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ea_dgl.results.wording import short_id, visible
 
 _LONGEST_NAME, _BRIEF_NAME = 20_000, 50
 
-Key: TypeAlias = tuple[str, str]
+type Key = tuple[str, str]
 """A source and an id."""
 
-Outcome: TypeAlias = Literal[
+Outcome = Literal[
     "matched",
     "seed",
     "confirmed",

@@ -1,7 +1,6 @@
 """The pairs that the report explains."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -12,7 +11,7 @@ from ea_dgl.results.explain.explainer import Explainer
 from ea_dgl.results.explain.explanation import Explanation
 from ea_dgl.results.explain.tables import RunTables
 
-_Pair: TypeAlias = tuple[int, int]
+type _Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)

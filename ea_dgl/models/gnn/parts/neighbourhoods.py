@@ -1,6 +1,6 @@
 """Neighbourhood matching as NMN and NAMN set it up, and the scorer that it leaves."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from pydantic import Field
 from torch import Tensor
@@ -11,13 +11,11 @@ from ea_dgl.scoring.rerank import MatchingScorer
 
 NEIGHBOURHOOD_DIMENSIONS = 50
 
-Candidates: TypeAlias = Annotated[
+Candidates = Annotated[
     int, Field(ge=10, le=1000, description="Candidates that matching ranks again.")
 ]
-SampleSize: TypeAlias = Annotated[
-    int, Field(ge=1, le=20, description="Neighbours that matching compares.")
-]
-MatchingStrength: TypeAlias = Annotated[
+SampleSize = Annotated[int, Field(ge=1, le=20, description="Neighbours that matching compares.")]
+MatchingStrength = Annotated[
     float, Field(ge=0, description="The weight of a neighbour's mismatch.")
 ]
 

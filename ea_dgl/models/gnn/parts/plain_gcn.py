@@ -1,7 +1,7 @@
 """The network of GCN-Align, which is also CEA's view of the structure."""
 
 from collections.abc import Iterator
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import torch
 from pydantic import Field
@@ -22,9 +22,7 @@ from ea_dgl.train.learner import Learner
 from ea_dgl.train.model import Task
 from ea_dgl.train.settings import Epochs, LearningRate, Negatives, PublishedSettings
 
-Dimensions: TypeAlias = Annotated[
-    int, Field(ge=2, le=4096, description="The length of structure vectors.")
-]
+Dimensions = Annotated[int, Field(ge=2, le=4096, description="The length of structure vectors.")]
 
 
 class PlainGcnSettings(PublishedSettings):

@@ -1,7 +1,6 @@
 """The network that a composition describes: one table of entities, and the parts that train it."""
 
 from collections.abc import Iterator
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -23,8 +22,6 @@ from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.train.learner import Learner
 from ea_dgl.train.model import Task
 
-Kind = TypeVar("Kind", bound=Part)
-
 
 class ComposedNetwork(Learner):
     def __init__(self, task: Task, settings: Composition) -> None:
@@ -39,7 +36,7 @@ class ComposedNetwork(Learner):
         parts = [*self._structure_parts(), *self._join_parts(), *self._literal_parts()]
         self.parts = nn.ModuleDict({type(part).__name__: part for part in parts})
 
-    def part(self, kind: type[Kind]) -> Kind | None:
+    def part[Kind: Part](self, kind: type[Kind]) -> Kind | None:
         return next((part for part in self.parts.values() if isinstance(part, kind)), None)
 
     @property

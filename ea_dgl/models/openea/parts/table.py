@@ -66,13 +66,13 @@ class Table(nn.Module):
     def sums(self, indexes: Tensor, factors: Tensor) -> Tensor:
         """Each row's vectors, weighted by constants. Shapes: (n, m) twice give (n, dim)."""
         rows = self._rows_of(indexes)
-        totals: Tensor = _Sums.apply(self.weight, self, rows, factors)  # type: ignore[no-untyped-call]
+        totals: Tensor = _Sums.apply(self.weight, self, rows, factors)
         return totals
 
     def dots(self, queries: Tensor, indexes: Tensor) -> Tensor:
         """Each query with its row's vectors. Shapes: (n, dim) and (n, m) give (n, m)."""
         rows = self._rows_of(indexes)
-        products: Tensor = _Dots.apply(self.weight, self, rows, queries)  # type: ignore[no-untyped-call]
+        products: Tensor = _Dots.apply(self.weight, self, rows, queries)
         return products
 
     @torch.no_grad()
