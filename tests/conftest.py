@@ -49,6 +49,13 @@ def _own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("EA_DGL_CACHE", str(tmp_path / "cache"))
 
 
+@pytest.fixture
+def shared_cache(request, tmp_path_factory, monkeypatch, _own_cache):
+    """One cache for a file whose tests start from the same run, and do not mind what is cached."""
+    folder = tmp_path_factory.getbasetemp() / f"cache-of-{request.path.stem}"
+    monkeypatch.setenv("EA_DGL_CACHE", str(folder))
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")

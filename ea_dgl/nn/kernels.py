@@ -79,7 +79,7 @@ class TorchKernels:
 
 @cache
 def kernels_for(device: torch.device) -> type[DglKernels | TorchKernels]:
-    """pip's DGL was built without CUDA, and conda-forge's with it."""
+    """The DGL in our wheel was built without CUDA. A user's own build may have it."""
     try:
         dgl.graph(([0], [0])).to(device)
     except dgl.DGLError:

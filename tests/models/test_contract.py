@@ -196,6 +196,7 @@ def test_copes_with_tiny_graphs_of_one_seed(name, tmp_path):
         model=name,
         settings={"epochs": 2} if "epochs" in known else {},
         cache=tmp_path.parent / "tiny-cache",
+        out=tmp_path / "out",
     )
     assert set(result.candidates["left"]) == {"left1", "left2", "left3"}
     assert result.candidates["score"].is_finite().all()

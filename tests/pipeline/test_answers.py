@@ -11,6 +11,8 @@ from ea_dgl.pipeline.rerun import rerun_job
 from ea_dgl.pipeline.run import Run, run_in_process
 from ea_dgl.results.answers import SCHEMA, fit, load_answers
 
+pytestmark = pytest.mark.usefixtures("shared_cache")
+
 
 @pytest.fixture
 def out(tmp_path):

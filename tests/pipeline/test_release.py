@@ -17,6 +17,8 @@ from ea_dgl.pipeline.rerun import rerun_job
 from ea_dgl.pipeline.restore import restore
 from ea_dgl.pipeline.run import Run, run_in_process
 
+pytestmark = pytest.mark.usefixtures("shared_cache")
+
 
 @pytest.fixture
 def out(tmp_path):
