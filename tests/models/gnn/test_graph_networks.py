@@ -218,6 +218,15 @@ def test_alinet_sums_each_relations_spread():
     torch.testing.assert_close(network.relation_loss(vectors), expected)
 
 
+def test_alinet_sums_the_squared_gaps_from_each_relations_direction():
+    network = alinet.AlinetNetwork(TASK, alinet.AlinetSettings(dimensions=4))
+    vectors, expected = torch.randn(10, 3), 0
+    for heads, tails in (each.nonzero().T for each in by_relation(network)):
+        gaps = vectors[heads] - vectors[tails]
+        expected += 15 * (gaps - normalize(gaps.mean(0), dim=0)).square().sum(1).mean()
+    torch.testing.assert_close(network.unit_relation_loss(vectors), expected)
+
+
 def test_cea_weighs_similarities_by_their_confident_pairs():
     def table(*best):
         scores = np.zeros((6, 6))

@@ -10,10 +10,11 @@ near negatives a margin apart. The relation loss asks that head - tail be the sa
 triples of a relation.
 
 Departures from the paper:
-- As in the authors' code, only the first layer has two hops, the links' distances are squared, and
-  the relation loss takes a sample of the triples.
+- As in the authors' code, only the first layer has two hops, and the links' distances are squared.
+- The relation loss takes a sample of the triples. The preset has that of the authors' code instead,
+  which scales each relation's vector to unit length and squares the distances.
 - There is no batch normalisation and no dropout of values. The gate is a sigmoid of a unit vector,
-  and starts half open. It and the attention take larger steps than the other weights.
+  and starts at `gate_start`. It and the attention take larger steps than the other weights.
 - Two-hop paths through hubs are left out, in place of those over the commonest relations.
 - Entities without a partner stay in the graphs and may be negatives. The authors' code removes them
   by the test links, and stops at the first worse check on those links too. Checks on a few
@@ -35,6 +36,7 @@ from typing import Self
 
 import torch
 from pydantic import Field, model_validator
+from scipy.special import logit
 from torch import Tensor, nn
 
 from ea_dgl.models.gnn.alinet.augmentation import AugmentedGraph
@@ -72,6 +74,8 @@ from ea_dgl.train.settings import (
 
 _GROWTH = 3
 """Makes up for how much a convolution shortens the vectors."""
+_TRIPLES_PER_RELATION = 15
+"""The authors' code draws so many for its relation loss, and sums over them."""
 
 
 class AlinetSettings(PublishedSettings):
@@ -92,7 +96,8 @@ class AlinetSettings(PublishedSettings):
             "nearest_share": 0.1,
             "margin": 1.5,
             "balance": 0.1,
-            "batch_size": 4500,
+            "unit_relations": True,
+            "gate_start": 0.88,
         }
     )
 
@@ -102,6 +107,9 @@ class AlinetSettings(PublishedSettings):
     refresh_every: RefreshEvery = 5
     shared_rate: SharedRate = 0.03
     gate_rate: GateRate = 20
+    gate_start: float = Field(
+        0.5, gt=0, lt=1, description="The share that the gate first gives to direct neighbours."
+    )
     shared_seed_vectors: SharedSeedVectors = True
     xavier_start: XavierStart = False
     dropout: Dropout = 0.4
@@ -125,6 +133,9 @@ class AlinetSettings(PublishedSettings):
     balance: Balance = 0.3
     relation_weight: float = Field(0.01, ge=0, description="The weight of the relation loss.")
     batch_size: int = Field(5000, ge=1, description="Triples drawn per epoch for that loss.")
+    unit_relations: bool = Field(
+        False, description="That loss has relations of unit length, squares, and all triples."
+    )
 
     @property
     def widths(self) -> list[int]:
@@ -159,6 +170,7 @@ class AlinetNetwork(Learner):
             *widths[:2], own_transforms=True, gain=ATTENTION_GAIN, start=start
         )
         self.gate = Gate(widths[1])
+        nn.init.constant_(self.gate.bias, logit(settings.gate_start))
         self.register_buffer("examples", self.seeds[:0])
 
     def optimiser(self, learning_rate: float) -> torch.optim.Optimizer:
@@ -195,6 +207,16 @@ class AlinetNetwork(Learner):
         lengths: Tensor = torch.linalg.vector_norm(gaps, dim=1) / to_relations.in_degrees[relations]
         return lengths.sum() * len(self.triples) / max(len(drawn), 1)
 
+    def unit_relation_loss(self, vectors: Tensor) -> Tensor:
+        """Likewise with |h - t - unit(r)|^2, whose mean is mean(|h - t|^2) - 2 |r| + 1."""
+        to_relations = self.graph.incidence.reversed
+        mean_heads, mean_tails = neighbour_mean(to_relations, vectors).tensor_split(2)
+        heads, relations, tails = self.triples.T
+        squares = row_distances(vectors, heads, tails[:, None], squared=True)[:, 0]
+        lengths: Tensor = torch.linalg.vector_norm(mean_heads - mean_tails, dim=1)
+        total = (squares / to_relations.in_degrees[relations]).sum() + (1 - 2 * lengths).sum()
+        return _TRIPLES_PER_RELATION * total
+
     def negative_pools(self, vectors: Tensor) -> Tensor:
         settings = self.settings
         if settings.nearest_share:
@@ -221,7 +243,8 @@ class AlinetNetwork(Learner):
         others = torch.cat([self.examples[:, 1:2], negatives], dim=1)
         scores = -row_distances(vectors, self.examples[:, 0], others, squared=True)
         loss = limit_loss(scores[:, 0], scores[:, 1:], settings.margin, settings.balance)
-        yield loss + settings.relation_weight * self.relation_loss(vectors) / len(self.seeds)
+        spread = self.unit_relation_loss if settings.unit_relations else self.relation_loss
+        yield loss + settings.relation_weight * spread(vectors) / len(self.seeds)
 
 
 class Alinet(Model[AlinetSettings]):
