@@ -12,7 +12,9 @@ from ea_dgl.common.imports import imports_in
 from ea_dgl.common.plugins import installation, plugin_files
 
 _FOLDERS = [Path(folder) for folder in sys.modules["ea_dgl"].__path__]
-_MENTION = re.compile(r"\bea_dgl(?:\.\w+)+")
+_MENTION = re.compile(r"ea_dgl(?:\.\w+)+")
+_FROM_IMPORT = re.compile(r"from (ea_dgl[\w.]*) import (\([^)]*\)|.*)")
+_RELATIVE_IMPORT = re.compile(r"from[\s\\]+\.")
 _LOADED_AT = time.time_ns()
 _THIS_PROCESS = uuid4().hex
 
@@ -45,6 +47,10 @@ def _is_ours(module: str) -> bool:
 
 @cache
 def _files_of(module: str) -> list[Path]:
+    # Most names that are asked about are those of a module's functions and classes.
+    parent = module.rpartition(".")[0]
+    if "." in parent and [path.name for path in _files_of(parent)[:1]] != ["__init__.py"]:
+        return []
     for folder in _FOLDERS:
         base = folder.joinpath(*module.split(".")[1:])
         if (base / "__init__.py").is_file():
@@ -61,10 +67,21 @@ def _mentions(module: str, path: Path, _modified: int) -> frozenset[str]:
     # Read as text: importing torch to learn that nothing changed would triple a cached run.
     source = path.read_text("utf-8", errors="replace")
     parent = module.rpartition(".")[0]
-    imported = imports_in(source, module if path.name == "__init__.py" else parent)
+    package = module if path.name == "__init__.py" else parent
+    is_plain = _is_ours(module) and not _RELATIVE_IMPORT.search(source)
+    imported = _absolute_imports_in(source) if is_plain else imports_in(source, package)
     # Recipes and registries name their modules in strings.
     found = {*imported, *_MENTION.findall(source), parent} - {"ea_dgl"}
     return frozenset(name for name in found if _is_ours(name) and _files_of(name))
+
+
+def _absolute_imports_in(source: str) -> set[str]:
+    """For our own files: parsing them all would add half a second to every command."""
+    return {
+        f"{module}.{name}"
+        for module, names in _FROM_IMPORT.findall(source)
+        for name in re.findall(r"\w+", names)
+    }
 
 
 def _version(path: Path) -> str:

@@ -51,10 +51,11 @@ def install(tmp_path, monkeypatch):
         sys.modules.pop(module, None)
 
 
-def test_the_documented_example_learns_and_is_cached(install, small_files):
+def test_the_documented_example_learns_and_is_cached(install, small_files, tmp_path):
     ((group, entries),) = tomllib.loads(block("toml"))["project"]["entry-points"].items()
     site = install(entries, {"neighbourly.py": block("python")}, group=group)
-    result = ea_dgl.align(**small_files, model="Neighbourly", settings={"epochs": 10})
+    options = {"model": "Neighbourly", "settings": {"epochs": 10}, "out": tmp_path / "out"}
+    result = ea_dgl.align(**small_files, **options)
     # Chance is 0.005.
     assert result.metrics["test_candidates"]["hits@1"] > 0.2
     assert result.record.plan.model_settings["dimensions"] == 64
