@@ -58,6 +58,8 @@ class StructureScorer:
         self.columns, self._settings = columns, settings
         self._first = torch.zeros(count := len(columns))
         for name, weight in first_weights(settings).items():
+            if name not in columns:
+                raise ValueError(f"No evidence column is named {name}.")
             self._first[columns.index(name)] = weight
         self._sizes = [count, 1, count * _HIDDEN, _HIDDEN, _HIDDEN]
         linear, hidden = settings.linear_pull, settings.hidden_pull

@@ -67,7 +67,7 @@ def test_answers_move_a_pattern_to_none_all_or_their_own_share():
 
 def test_a_renamed_evidence_column_is_an_error():
     columns = [name.replace("surprise", "rarity") for name in STRUCTURE_COLUMNS]
-    with pytest.raises(ValueError, match="not in list"):
+    with pytest.raises(ValueError, match="surprise"):
         StructureScorer(columns, PairGraphSettings())
 
 

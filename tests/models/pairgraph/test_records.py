@@ -14,11 +14,11 @@ def align(pair, **options):
     return ea_dgl.align(**pair.tables() | {"gold": None} | options, progress=False)
 
 
-@pytest.mark.parametrize("random_seed", UNSEEN[:2])
+@pytest.mark.parametrize("random_seed", UNSEEN[:3])
 def test_right_seeds_never_hurt(random_seed):
     task = {"entities": 800, "noise": 0.8, "random_seed": random_seed}
     plain = align(generate_records(**task)).matches
-    for seeds, easy in [(10, False), (200, False), (400, True)]:
+    for seeds, easy in [(10, False), (200, False), (10, True), (400, True)]:
         pair = generate_records(**task, seeds=seeds, easy_seeds=easy)
         before, after = (
             matching_metrics(links, pair.gold)["f1"] for links in (plain, align(pair).matches)
