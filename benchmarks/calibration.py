@@ -1,9 +1,10 @@
 """How well each published model's probabilities hold, on a task of tasks.py.
 
-python benchmarks/calibration.py DATA [TASK] [--model NAME]...
+python benchmarks/calibration.py DATA [TASK] [--unmatched SHARE] [--model NAME]...
 """
 
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -29,8 +30,12 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("task", nargs="?", default="unmatched", choices=TASKS)
     parser.add_argument("--model", action="append", choices=model_names())
+    parser.add_argument("--unmatched", type=float, help="in place of a graph task's own share")
     given = parser.parse_args()
-    pair = make_task(given.data, TASKS[given.task])
+    task = TASKS[given.task]
+    pair = make_task(
+        given.data, replace(task, unmatched=given.unmatched) if given.unmatched else task
+    )
     tables = {name: table for name, table in pair.tables().items() if len(table) and name != "gold"}
     print("| Model | Precision, uncut | F1, uncut | Precision | F1 | Calibration error | Of all |")
     print("|---|" + "--:|" * 6)

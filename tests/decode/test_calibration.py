@@ -22,10 +22,10 @@ def noisy_scores(links, strength, count=400):
     return ScoreTable(all_pairs(scores)).best(np.arange(count), np.arange(count), 10)
 
 
-def probabilities(pairs, *, exclusive=True, names=None):
+def probabilities(pairs, **options):
     counts = pairs.left.max(initial=0) + 1, pairs.right.max(initial=0) + 1
     neighbours = Neighbours.of(NO_TRIPLES, NO_TRIPLES, counts, NO_SEEDS)
-    return calibrated(pairs, neighbours, names, exclusive=exclusive)
+    return calibrated(pairs, neighbours, **options)
 
 
 @pytest.mark.parametrize(("links", "strength"), [(400, 5), (240, 5), (40, 6), (0, 0)])
@@ -55,6 +55,17 @@ def test_names_count_as_far_as_the_data_shows_that_they_agree():
     )
     assert useful < 0.7 * without
     assert useless == pytest.approx(without, rel=0.1)
+
+
+def test_pairs_under_a_limit_do_not_swell_the_overlap():
+    pairs = noisy_scores(360, 5)
+    limits = ScoredPairs(np.arange(300), np.arange(300), np.full(300, 0.01))
+    free, limited = probabilities(pairs), probabilities(pairs, limits=limits)
+    own = pairs.left == pairs.right
+    assert free[own & (pairs.left < 300)].mean() > 0.8
+    assert limited[own & (pairs.left < 300)].max() <= 0.01
+    others = own & (pairs.left >= 300)
+    assert limited[others].mean() < free[others].mean() - 0.1
 
 
 def test_duplicates_share_a_partner_only_if_that_is_allowed():

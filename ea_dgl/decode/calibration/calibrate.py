@@ -23,10 +23,11 @@ from ea_dgl.scoring.pairs import ScoredPairs
 from ea_dgl.scoring.table import UNSCORED
 
 _ESTIMATES, _STEPS, _NEWTON_STEPS, _SWEEPS = 12, 6, 3, 8
-_LEARNED_SHARE = 0.5
-"""Learned evidence alone drifts: look-alikes compete more often than chance would have it."""
-_LEARNED_SHARE_WITH_NAMES = 0.75
-"""The prior does not read names."""
+_LEARNED_SHARE = (0.125, 0.5)
+"""With hardly a likely link, and once half of the entities have one. Learned evidence alone drifts:
+look-alikes compete more often than chance would have it."""
+_LEARNED_SHARE_WITH_NAMES = (0.9, 0.75)
+"""The prior does not read names. Where links are rare, little else tells them from look-alikes."""
 _FEW_LINKS = 50
 """With so many likely links, the learned evidence gets half of its share."""
 _PRECISION = 0.05
@@ -41,14 +42,20 @@ def calibrated(
     names: Arrays | None = None,
     *,
     exclusive: bool = True,
+    limits: ScoredPairs | None = None,
 ) -> Floats:
-    """Each pair's probability. `names` are each side's name vectors, if the model read them."""
+    """Each pair's probability. `names` are each side's name vectors, if the model read them.
+
+    No pair becomes more probable than its score in `limits`. That holds in every step, or such
+    pairs would still swell the overlap and vouch for their neighbours.
+    """
     scored = pairs.where(pairs.score != UNSCORED)
     if not len(scored):
         return np.zeros(len(pairs))
     contest = Contest.of(scored, exclusive=exclusive)
     prior = prior_evidence(prior_inputs(contest, neighbours)) + log_count(contest.overlap)
-    believed, overlap = with_overlap(contest.pairs, prior, contest.overlap, _ESTIMATES)
+    most = limits.lookup(contest.pairs.left, contest.pairs.right, 1) if limits else 1
+    believed, overlap = with_overlap(contest.pairs, prior, contest.overlap, _ESTIMATES, most)
 
     # Not how far a pair leads its rivals: that would tell which pairs compete, whatever they are.
     curves = [contest.pairs.score, contest.above_usual()]
@@ -60,7 +67,8 @@ def calibrated(
         for _ in range(_NEWTON_STEPS * (1 if step else 3)):
             weights = newton_step(weights, design, believed, expit(design @ weights), precision)
         learned = design @ weights - overlap.link_rate
-        believed, overlap = with_overlap(contest.pairs, prior + share * (learned - prior), overlap)
+        evidence = prior + share * (learned - prior)
+        believed, overlap = with_overlap(contest.pairs, evidence, overlap, most=most)
     return contest.pairs.rescored(believed).lookup(pairs.left, pairs.right, 0)
 
 
@@ -69,14 +77,18 @@ def log_count(overlap: Overlap) -> float:
 
 
 def with_overlap(
-    pairs: ScoredPairs, evidence: Floats, overlap: Overlap, estimates: int = 1
+    pairs: ScoredPairs,
+    evidence: Floats,
+    overlap: Overlap,
+    estimates: int = 1,
+    most: Floats | float = 1,
 ) -> tuple[Floats, Overlap]:
-    """The probabilities, and the overlap that they add up to."""
+    """The probabilities, none above `most`, and the overlap that they add up to."""
     for _ in range(estimates):
         log_odds = pairs.rescored(evidence + overlap.match_prior)
         believed = matching_marginals(
             log_odds, pairs.right.max() + 1, exclusive=overlap.exclusive, sweeps=_SWEEPS
-        ).probability
+        ).probability.clip(max=most)
         overlap = overlap._replace(links=float(believed.sum()))
     return believed, overlap
 
@@ -84,9 +96,9 @@ def with_overlap(
 def _learned_share(believed: Floats, overlap: Overlap, *, has_names: bool) -> float:
     """Wrong pairs are known by their competing with likely links, so many of those are needed."""
     likely = np.count_nonzero(believed > 0.5)
-    coverage = min(0.25 + 1.5 * likely / min(overlap.left, overlap.right), 1)
-    most = _LEARNED_SHARE_WITH_NAMES if has_names else _LEARNED_SHARE
-    return float(most * coverage * likely / (likely + _FEW_LINKS))
+    shares = _LEARNED_SHARE_WITH_NAMES if has_names else _LEARNED_SHARE
+    share = np.interp(likely / min(overlap.left, overlap.right), (0, 0.5), shares)
+    return float(share * likely / (likely + _FEW_LINKS))
 
 
 def _splines(values: Floats) -> Floats:

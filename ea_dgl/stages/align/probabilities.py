@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 
 from ea_dgl.cache.artifact import Artifact
@@ -22,22 +21,21 @@ def calibrate_scores(
     graphs: Sequence[Artifact],
     seeds: Ints,
     names: Artifact | None,
+    proposed: ScoredPairs | None,
     *,
     exclusive: bool,
 ) -> Floats:
     vectors = load_arrays(names.folder / FEATURES_FILE) if names else None
-    return calibrated(pairs, read_neighbours(graphs, seeds), vectors, exclusive=exclusive)
+    neighbours = read_neighbours(graphs, seeds)
+    return calibrated(pairs, neighbours, vectors, exclusive=exclusive, limits=proposed)
 
 
-def within_proposals(
-    pairs: ScoredPairs, probability: Floats, model: Artifact, entities: dict[Side, pl.DataFrame]
-) -> Floats:
-    """A link that the model trained on is no more probable than it was before that."""
+def read_proposals(model: Artifact, entities: dict[Side, pl.DataFrame]) -> ScoredPairs | None:
+    """The links that the model trained itself on, and how probable they were before that."""
     proposed = read_export(model.folder, "proposed_links", *SIDES, "probability")
     if proposed is None:
-        return probability
-    limits = ScoredPairs.collect(*(own.to_numpy() for own in with_indexes(proposed, **entities)))
-    return np.minimum(probability, limits.lookup(pairs.left, pairs.right, 1))
+        return None
+    return ScoredPairs.collect(*(own.to_numpy() for own in with_indexes(proposed, **entities)))
 
 
 def read_neighbours(graphs: Sequence[Artifact], seeds: Ints) -> Neighbours:

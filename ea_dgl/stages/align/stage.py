@@ -14,7 +14,7 @@ from ea_dgl.decode.rank import Ranker
 from ea_dgl.decode.settings import DecodeSettings
 from ea_dgl.stages.align.files import ResultFiles
 from ea_dgl.stages.align.patterns import pattern_questions
-from ea_dgl.stages.align.probabilities import calibrate_scores, within_proposals
+from ea_dgl.stages.align.probabilities import calibrate_scores, read_proposals
 from ea_dgl.stages.align.review import questions, review_table
 from ea_dgl.stages.split.known import KnownLinks
 from ea_dgl.stages.train.stored import load_scorer
@@ -63,10 +63,10 @@ def align(
     elif log_odds:
         probability = belief.decode(candidates, settings).score
     else:
+        proposed, exclusive = read_proposals(model, entities), not settings.many_to_one
         probability = calibrate_scores(
-            candidates, (left, right), known.seeds, names, exclusive=not settings.many_to_one
+            candidates, (left, right), known.seeds, names, proposed, exclusive=exclusive
         )
-        probability = within_proposals(candidates, probability, model, entities)
     by_score = probabilities or threshold is not None
     least = settings.min_probability if threshold is None else threshold
     chosen = decoded.chosen & ~np.isin(pairs.right, held)

@@ -52,6 +52,7 @@ from ea_dgl.train.learner import Learner
 from ea_dgl.train.losses import contrastive_loss
 from ea_dgl.train.model import Model, Task, Trained
 from ea_dgl.train.outcome import embedding_scorer, network_exports
+from ea_dgl.train.proposals import Proposals
 from ea_dgl.train.samplers import both_ways, hard_negatives, wrong_partners
 from ea_dgl.train.settings import (
     Epochs,
@@ -118,6 +119,7 @@ class AgeaNetwork(Learner):
         self.task, self.settings = task, settings
         self.edges = self.graph.neighbours(self_loops=settings.self_loops)
         self.entities = nn.Parameter(self.graph.stack(task.features["name_vectors"]))
+        self.proposals = Proposals(task.graphs)
         self.register_buffer("edge_weights", torch.ones(len(self.edges)))
         self.register_buffer("examples", self.seeds[:0])
 
@@ -140,8 +142,9 @@ class AgeaNetwork(Learner):
         settings, graph = self.settings, self.graph
         k = settings.negatives + 1
         forward, reverse = nearest_both_ways(*graph.split(self.snapshot()), k, self.distance)
+        candidates = forward.pairs_with(reverse)
         reliability = Reliability.of(
-            forward.pairs_with(reverse),
+            candidates,
             self.task,
             settings.reliability_sharpness,
             settings.reliability_rounds,
@@ -152,7 +155,10 @@ class AgeaNetwork(Learner):
             self.edge_weights = self.edge_weights.new_tensor(weights)
         links = self.seeds
         if not len(links):
-            links = links.new_tensor(reliability.pseudo_links(settings.pseudo_link_threshold))
+            found = reliability.pseudo_links(settings.pseudo_link_threshold)
+            own_numbers, names = found - [0, graph.left_count], self.task.features["name_vectors"]
+            self.proposals.weigh(own_numbers, candidates, self.task.seeds, names)
+            links = links.new_tensor(found)
         links = both_ways(links) if settings.both_directions else links
         sides = forward.partners + graph.left_count, reverse.partners
         width = min(side.shape[1] for side in sides)
@@ -221,7 +227,7 @@ class Agea(Model[AgeaSettings]):
         history = [] if self.settings.names_only else train(network, task, self.settings)
         scorer = embedding_scorer(network)
         weights = edge_weight_exports(network.graph, network.edges, network.edge_weights)
-        exports = network_exports(network, scorer) | weights
+        exports = network_exports(network, scorer) | weights | network.proposals.export()
         return Trained(scorer, history, exports, {"epochs": len(history)})
 
 

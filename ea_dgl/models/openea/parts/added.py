@@ -5,14 +5,15 @@ import torch
 from torch import Tensor, nn
 
 from ea_dgl.common.arrays import Arrays
+from ea_dgl.decode.calibration.contest import RIVALS
 from ea_dgl.decode.decoders import assignment
 from ea_dgl.decode.settings import DecodeSettings
-from ea_dgl.models.openea.parts.proposals import Proposals
 from ea_dgl.nn.tensors import to_array
 from ea_dgl.scoring.pairs import ScoredPairs
-from ea_dgl.scoring.similarity import nearest, paired_similarity
+from ea_dgl.scoring.similarity import nearest, nearest_both_ways, paired_similarity
 from ea_dgl.train.joint import JointGraph
 from ea_dgl.train.model import Task
+from ea_dgl.train.proposals import Proposals
 
 _CANDIDATES = 5
 
@@ -54,7 +55,8 @@ class AddedLinks(nn.Module):
         new = self.matching(pairs, threshold)
         if len(new) and not editing:
             known = np.concatenate([self.task.seeds, to_array(self.links) - [0, graph.left_count]])
-            self.proposals.weigh(new, sides, open_ends, known)
+            links = np.stack([new.left, new.right], axis=1)
+            self.proposals.weigh(links, _near_pairs(sides, open_ends), known)
         self.add(new)
 
     def matching(self, pairs: ScoredPairs, threshold: float) -> ScoredPairs:
@@ -84,3 +86,10 @@ class AddedLinks(nn.Module):
             "right_entity:right": right - self.graph.left_count,
         }
         return {"added_links": table} | self.proposals.export() if len(steps) else {}
+
+
+def _near_pairs(sides: tuple[Tensor, Tensor], free: list[Tensor]) -> ScoredPairs:
+    """Among each side's `free` entities."""
+    forward, reverse = nearest_both_ways(sides[0][free[0]], sides[1][free[1]], RIVALS, "cosine")
+    near, (left, right) = forward.pairs_with(reverse), map(to_array, free)
+    return ScoredPairs(left[near.left], right[near.right], near.score)

@@ -1,7 +1,7 @@
-"""How probable each added link was when it was proposed.
+"""How probable each link that a model trains itself on was, when the model first proposed it.
 
 Training then draws its ends together, whether it is right or wrong. So the final scores say nothing
-more of it, unless the link can be taken back.
+more of it.
 """
 
 import numpy as np
@@ -10,11 +10,9 @@ from torch import Tensor, nn
 
 from ea_dgl.common.arrays import Arrays, Ints
 from ea_dgl.decode.calibration.calibrate import calibrated
-from ea_dgl.decode.calibration.contest import RIVALS
 from ea_dgl.decode.calibration.neighbours import Neighbours
 from ea_dgl.nn.tensors import to_array
-from ea_dgl.scoring.pairs import ScoredPairs
-from ea_dgl.scoring.similarity import nearest_both_ways
+from ea_dgl.scoring.pairs import ScoredPairs, pair_keys
 from ea_dgl.train.graphs import GraphPair
 
 
@@ -30,18 +28,20 @@ class Proposals(nn.Module):
         self.register_buffer("probabilities", torch.zeros(0))
 
     def weigh(
-        self, new: ScoredPairs, sides: tuple[Tensor, Tensor], free: list[Tensor], known: Ints
+        self, links: Ints, candidates: ScoredPairs, known: Ints, names: Arrays | None = None
     ) -> None:
-        """The `new` links were chosen by these vectors, among each side's `free` entities."""
-        found = nearest_both_ways(sides[0][free[0]], sides[1][free[1]], RIVALS, "cosine")
-        near, (ours, theirs) = found[0].pairs_with(found[1]), map(to_array, free)
-        pairs = ScoredPairs(ours[near.left], theirs[near.right], near.score)
+        """The `links` were chosen from among these candidates. One that was proposed before keeps
+        its probability."""
+        earlier = ScoredPairs.collect(*to_array(self.links).T, to_array(self.probabilities))
+        new = links[~np.isin(pair_keys(*links.T), earlier.keys)]
+        if not len(new):
+            return
         left, right = self._graphs.left, self._graphs.right
         counts = left.entity_count, right.entity_count
-        chances = calibrated(pairs, Neighbours.of(left.triples, right.triples, counts, known))
-        own = pairs.rescored(chances).lookup(new.left, new.right, 0)
-        links = self.links.new_tensor(np.stack([new.left, new.right], axis=1))
-        self.links = torch.cat([self.links, links])
+        neighbours = Neighbours.of(left.triples, right.triples, counts, known)
+        chances = calibrated(candidates, neighbours, names, limits=earlier)
+        own = candidates.rescored(chances).lookup(new[:, 0], new[:, 1], 0)
+        self.links = torch.cat([self.links, self.links.new_tensor(new)])
         self.probabilities = torch.cat([self.probabilities, self.probabilities.new_tensor(own)])
 
     def export(self) -> dict[str, Arrays]:
