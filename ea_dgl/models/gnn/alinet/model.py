@@ -17,8 +17,8 @@ Departures from the paper:
   and starts at `gate_start`. It and the attention take larger steps than the other weights.
 - Two-hop paths through hubs are left out, in place of those over the commonest relations.
 - Entities without a partner stay in the graphs and may be negatives. The authors' code removes them
-  by the test links, and stops at the first worse check on those links too. Checks on a few
-  validation links are noisier, so the preset's patience of 10 is our own choice.
+  by the test links, and stops at the first worse check on those links too. The preset trains on all
+  seeds, as that code does, so it cannot stop early. Its 200 epochs are our own choice.
 
 The defaults add these shortcuts. `preset=paper` takes the settings of the authors' code instead:
 - Both ends of a seed start from one vector, matrices start as identities, and dropout hides whole
@@ -81,12 +81,10 @@ _TRIPLES_PER_RELATION = 15
 class AlinetSettings(PublishedSettings):
     paper_preset = MappingProxyType(
         {
-            "epochs": 1000,
+            "epochs": 200,
             "learning_rate": 0.001,
             "shared_rate": 1,
             "gate_rate": 50,
-            "patience": 10,
-            "validation_share": 0.05,
             "dimensions": 500,
             "narrowing": 100,
             "shared_seed_vectors": False,
@@ -125,7 +123,7 @@ class AlinetSettings(PublishedSettings):
         20, ge=1, le=1000, description="Negatives come from so many nearest seeds."
     )
     nearest_share: float | None = Field(
-        None, ge=0.001, le=1, description="Or else from this nearest share of all entities."
+        None, ge=0.001, le=1, description="Or from this share of all, by the last layer."
     )
     margin: float = Field(
         1.2, gt=0, description="The squared distance that a negative should exceed."
@@ -160,6 +158,7 @@ class AlinetNetwork(Learner):
         self.convolve = AugmentedGraph(task)
         self.two_hop = self.convolve.through_seeds.two_hop_neighbours(settings.two_hop_limit)
         self.triples = torch.tensor(self.graph.triples, device=task.device)
+        self.relation_sizes = self.graph.incidence.reversed.in_degrees
         shape = self.graph.entity_count, settings.dimensions
         self.entities = nn.Parameter(
             initial_vectors(self.seeds, *shape, shared=settings.shared_seed_vectors, variance=2)
@@ -196,32 +195,35 @@ class AlinetNetwork(Learner):
     def embed(self) -> Tensor:
         return self.joined(self.layers())
 
+    def relation_vectors(self, vectors: Tensor) -> Tensor:
+        """For each relation, r: the mean of its heads less that of its tails."""
+        heads, tails = neighbour_mean(self.graph.incidence.reversed, vectors).tensor_split(2)
+        return heads - tails
+
     def relation_loss(self, vectors: Tensor) -> Tensor:
-        """Over the relations, the sum of the mean |h - t - r|, where r is the mean of h - t."""
-        to_relations = self.graph.incidence.reversed
-        mean_heads, mean_tails = neighbour_mean(to_relations, vectors).tensor_split(2)
+        """Over the relations, the sum of the mean |h - t - r|."""
         drawn = self.triples[torch.randperm(len(self.triples))[: self.settings.batch_size]]
         heads, relations, tails = drawn.T
         head_vectors, tail_vectors = vectors.index_select(0, torch.cat([heads, tails])).chunk(2)
-        gaps = head_vectors - tail_vectors - (mean_heads - mean_tails).index_select(0, relations)
-        lengths: Tensor = torch.linalg.vector_norm(gaps, dim=1) / to_relations.in_degrees[relations]
+        gaps = (
+            head_vectors - tail_vectors - self.relation_vectors(vectors).index_select(0, relations)
+        )
+        lengths: Tensor = torch.linalg.vector_norm(gaps, dim=1) / self.relation_sizes[relations]
         return lengths.sum() * len(self.triples) / max(len(drawn), 1)
 
     def unit_relation_loss(self, vectors: Tensor) -> Tensor:
         """Likewise with |h - t - unit(r)|^2, whose mean is mean(|h - t|^2) - 2 |r| + 1."""
-        to_relations = self.graph.incidence.reversed
-        mean_heads, mean_tails = neighbour_mean(to_relations, vectors).tensor_split(2)
         heads, relations, tails = self.triples.T
         squares = row_distances(vectors, heads, tails[:, None], squared=True)[:, 0]
-        lengths: Tensor = torch.linalg.vector_norm(mean_heads - mean_tails, dim=1)
-        total = (squares / to_relations.in_degrees[relations]).sum() + (1 - 2 * lengths).sum()
+        lengths: Tensor = torch.linalg.vector_norm(self.relation_vectors(vectors), dim=1)
+        total = (squares / self.relation_sizes[relations]).sum() + (1 - 2 * lengths).sum()
         return _TRIPLES_PER_RELATION * total
 
-    def negative_pools(self, vectors: Tensor) -> Tensor:
+    def negative_pools(self, vectors: Tensor, last_layer: Tensor) -> Tensor:
         settings = self.settings
         if settings.nearest_share:
             return with_truncated_negatives(
-                vectors, self.seeds, self.graph.sides, settings.nearest_share
+                last_layer, self.seeds, self.graph.sides, settings.nearest_share
             )
         sides = self.seeds[:, 0], self.seeds[:, 1]
         return with_hard_negatives(vectors, self.seeds, sides, settings.negative_pool, "cosine")
@@ -236,9 +238,10 @@ class AlinetNetwork(Learner):
         due = epoch % settings.refresh_every == 0
         if due and epoch >= settings.augment_from:
             self.augment()
-        vectors = self.embed()
+        layers = self.layers()
+        vectors = self.joined(layers)
         if due:
-            self.examples = self.negative_pools(vectors)
+            self.examples = self.negative_pools(vectors, unit(layers[-1]))
         negatives = draw_columns(self.examples[:, 2:], settings.negatives)
         others = torch.cat([self.examples[:, 1:2], negatives], dim=1)
         scores = -row_distances(vectors, self.examples[:, 0], others, squared=True)

@@ -48,12 +48,14 @@ class Mugnn(Model[MugnnSettings]):
         sides = Completion.of_both(
             task.graphs, pairs, settings.rule_confidence, settings.rule_support
         )
-        completed = replace(task.graphs, left=sides[0].graph, right=sides[1].graph)
+        graphs = task.graphs
+        if settings.implied_edges:
+            graphs = replace(graphs, left=sides[0].graph, right=sides[1].graph)
         build = partial(MugnnNetwork, pairs=pairs, groundings=[side.groundings for side in sides])
-        network, trained = fit_embeddings(build, replace(task, graphs=completed), settings)
+        network, trained = fit_embeddings(build, replace(task, graphs=graphs), settings)
         for name, side in zip(SIDES, sides, strict=True):
             trained.exports[f"{name}_rules"] = side.export(name)
-        inverse, plain = np.divmod(pairs[:, 1], max(completed.right.relation_count, 1))
+        inverse, plain = np.divmod(pairs[:, 1], max(graphs.right.relation_count, 1))
         trained.exports["relation_seeds"] = {
             "left_relation:left": pairs[:, 0],
             "right_relation:right": plain,

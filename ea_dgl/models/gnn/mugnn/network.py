@@ -1,4 +1,4 @@
-"""MuGNN's two channels and four losses, over graphs that are already completed."""
+"""MuGNN's two channels and four losses. The rules are already mined and grounded."""
 
 from collections.abc import Iterator
 from types import MappingProxyType
@@ -54,6 +54,7 @@ class MugnnSettings(PublishedSettings):
             "truth_weight": 1,
             "truth_negatives": 2,
             "batch_size": None,
+            "implied_edges": False,
             "rule_confidence": 0.8,
         }
     )
@@ -77,6 +78,9 @@ class MugnnSettings(PublishedSettings):
     truth_negatives: int = Field(1, ge=1, le=100, description="Negatives of each of them.")
     batch_size: int | None = Field(
         20_000, ge=1, description="Triples, and groundings, drawn per epoch; unset takes all."
+    )
+    implied_edges: bool = Field(
+        True, description="Add what the rules imply to the graphs, not only to the rules' loss."
     )
     rule_confidence: float = Field(0.95, gt=0, le=1, description="The least confidence of a rule.")
     rule_support: int = Field(10, ge=1, description="The fewest triples that bear out a rule.")
