@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ea_dgl.api import Result, align, load
     from ea_dgl.resolution import Resolution, resolve
 
-__version__ = "0.5.0"
+__version__ = "0.5.1"
 __all__ = ["InputError", "Resolution", "Result", "align", "load", "resolve"]
 
 # flows/ and data_contracts/ are linked into this folder. A copy of the source without symbolic

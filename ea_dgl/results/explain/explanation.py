@@ -66,7 +66,7 @@ def evidence_lines(
     rows = rows.sort(weight.abs(), descending=True, maintain_order=True)
     # Properties take turns, or a hub's many alike neighbours would hide all else.
     turn = pl.int_range(pl.len()).over("kind", pl.coalesce("left_property", "right_property"))
-    shown = rows.filter(turn.rank("ordinal") <= limit)
+    shown = rows if len(rows) <= limit else rows.filter(turn.rank("ordinal") <= limit)
     lines = [
         Line(row["weight"], f"{row['finding']} {row['kind']}", *(_fact(row, s) for s in SIDES))
         for row in shown.iter_rows(named=True)

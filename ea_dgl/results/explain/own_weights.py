@@ -1,12 +1,15 @@
 """The model's own match weights as evidence, which adds up to the log-odds of the score."""
 
 import math
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from ea_dgl.common.settings import SIDES, Side
+from ea_dgl.results.explain.graph import GraphTables
+from ea_dgl.results.explain.parts import Entity
 from ea_dgl.results.explain.tables import RunTables
 from ea_dgl.scoring.match_weights import TERMS, MatchWeights
 from ea_dgl.scoring.pairs import pair_keys
@@ -44,10 +47,9 @@ def own_evidence(
     if not len(found):
         return None
     terms = dict(zip(TERMS, weights.terms[found[0]].tolist(), strict=True))
-    rows = [
-        _cell(run, weights, cell, dict(zip(SIDES, pair, strict=True)))
-        for cell in np.flatnonzero(weights.cell_pair == found[0]).tolist()
-    ]
+    ends = {side: _End.of(run.graphs[side], index) for side, index in zip(SIDES, pair, strict=True)}
+    cells = np.flatnonzero(weights.cell_pair == found[0]).tolist()
+    rows = [_cell(weights, cell, ends) for cell in cells]
     log_odds = sum(terms.values()) + sum(row["weight"] for row in rows)
     neighbours = afterwards.filter(kind="neighbour")
     for term, is_shared in (("shared", True), ("missing", False)):
@@ -79,24 +81,37 @@ def rest_of(score: float, log_odds: float) -> float:
     return math.log(score / (1 - score)) - log_odds if 0 < score < _ALL_BUT_SURE else 0
 
 
-def _cell(run: RunTables, weights: MatchWeights, cell: int, ends: dict[Side, int]) -> Row:
+@dataclass(frozen=True)
+class _End:
+    """An entity of the pair, with its values looked up once for all of its cells."""
+
+    entity: Entity
+    values: list[tuple[int, str]]
+    """Each with the index of its attribute."""
+    attribute_ids: pl.Series
+
+    @classmethod
+    def of(cls, graph: GraphTables, index: int) -> Self:
+        own = graph.attributes.filter(entity=index)
+        rows = zip(own["attribute"], own["value"], strict=True)
+        values = [(attribute, value) for attribute, value in rows if value is not None]
+        return cls(graph.entity(index), values, graph.attribute_names["id"])
+
+    def stated(self, attribute: int) -> tuple[str, str]:
+        """The attribute's id, and its values."""
+        if attribute == _NAME and (name := self.entity.name):
+            sources = (self.attribute_ids[at] for at, value in self.values if value.strip() == name)
+            return next(sources, "name"), name
+        if attribute < 0:
+            return "IRI", self.entity.id
+        values = sorted(value for at, value in self.values if at == attribute)
+        return self.attribute_ids[attribute], "; ".join(values)
+
+
+def _cell(weights: MatchWeights, cell: int, ends: dict[Side, _End]) -> Row:
     attributes, similarity = weights.cell_attributes[cell].tolist(), weights.cell_similarity[cell]
     row = cell_row(similarity, float(weights.cell_weight[cell]), MatchWeights.ABSENT in attributes)
     for side, attribute in zip(SIDES, attributes, strict=True):
         if attribute != MatchWeights.ABSENT:
-            row[f"{side}_property"], row[f"{side}_value"] = _stated(
-                run, side, ends[side], attribute
-            )
+            row[f"{side}_property"], row[f"{side}_value"] = ends[side].stated(attribute)
     return row
-
-
-def _stated(run: RunTables, side: Side, index: int, attribute: int) -> tuple[str, str]:
-    graph = run.graphs[side]
-    entity, own = graph.entity(index), graph.attributes.filter(entity=index)
-    if attribute == _NAME and entity.name:
-        sources = own.filter(pl.col("value").str.strip_chars() == entity.name)["attribute"]
-        return graph.attribute_names["id"][sources[0]] if len(sources) else "name", entity.name
-    if attribute < 0:
-        return "IRI", entity.id
-    values = own.filter(attribute=attribute)["value"].drop_nulls().sort()
-    return graph.attribute_names["id"][attribute], "; ".join(values)

@@ -1,5 +1,6 @@
 """Fills a report's template. Users' text is escaped wherever it stands."""
 
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -14,7 +15,9 @@ def write_page(folder: Path, template: str, **content: object) -> None:
     (folder / REPORT_FILE).write_bytes(text.encode())
 
 
+@cache
 def _environment() -> Environment:
+    """It keeps the compiled templates for the next report."""
     environment = Environment(
         loader=PackageLoader("ea_dgl.stages.report"),
         autoescape=True,

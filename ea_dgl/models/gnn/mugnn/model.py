@@ -18,6 +18,10 @@ The defaults add these shortcuts. `preset=paper` takes the settings of the autho
 - Adam takes tens of steps where Adagrad took 500, each on a sample of triples and groundings.
   To that end both ends of a seed start from one vector, and dropout hides whole seeds.
 - Rules need a confidence of 0.95, not 0.8, and their losses weigh less.
+
+In that code, and so in the preset, the groundings enter only their own loss, not the graphs. The
+preset keeps the paper's full matrices and its mean after each layer, where the code has diagonal
+ones and one mean at the end. That code also corrupts a grounding's relation, not its head or tail.
 """
 
 from dataclasses import replace
