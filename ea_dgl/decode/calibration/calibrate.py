@@ -30,6 +30,8 @@ _LEARNED_SHARE_WITH_NAMES = (0.9, 0.75)
 """The prior does not read names. Where links are rare, little else tells them from look-alikes."""
 _FEW_LINKS = 50
 """With so many likely links, the learned evidence gets half of its share."""
+_HEAD_START = 2
+"""For a pair with a limit. Evidence learned from such pairs would mark them down a second time."""
 _PRECISION = 0.05
 _KNOTS = (0, 0.4, 0.7, 0.8, 0.87, 0.93, 0.97, 0.995)
 """As quantiles. Most pairs are wrong, so the best ones need the finest steps."""
@@ -67,7 +69,7 @@ def calibrated(
         for _ in range(_NEWTON_STEPS * (1 if step else 3)):
             weights = newton_step(weights, design, believed, expit(design @ weights), precision)
         learned = design @ weights - overlap.link_rate
-        evidence = prior + share * (learned - prior)
+        evidence = prior + share * (learned - prior) + _HEAD_START * (most < 1)
         believed, overlap = with_overlap(contest.pairs, evidence, overlap, most=most)
     return contest.pairs.rescored(believed).lookup(pairs.left, pairs.right, 0)
 
