@@ -68,6 +68,14 @@ def test_pairs_under_a_limit_do_not_swell_the_overlap():
     assert limited[others].mean() < free[others].mean() - 0.1
 
 
+def test_right_pairs_are_not_marked_down_below_their_limit():
+    pairs = noisy_scores(360, 4)
+    limits = ScoredPairs(np.arange(300), np.arange(300), np.full(300, 0.6))
+    limited = (pairs.left == pairs.right) & (pairs.left < 300)
+    expected = np.minimum(probabilities(pairs), 0.6)[limited].mean()
+    assert probabilities(pairs, limits=limits)[limited].mean() == pytest.approx(expected, abs=0.03)
+
+
 def test_duplicates_share_a_partner_only_if_that_is_allowed():
     scores = np.random.default_rng(0).normal(size=(200, 100))
     scores[range(100), range(100)] += 8

@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 from ea_dgl.models.gnn.mugnn.completion import Completion
+from ea_dgl.models.gnn.mugnn.model import Mugnn
+from ea_dgl.models.gnn.mugnn.network import MugnnSettings
 from ea_dgl.models.gnn.mugnn.relation_seeds import relation_seeds
 from ea_dgl.models.gnn.mugnn.rules import RuleGraph, transfer
 from ea_dgl.train.graphs import GraphPair, KnowledgeGraph
+
+from ...train.by_hand import task_of
 
 BORN_IN, LIES_IN, CITIZEN_OF = range(3)
 # People 0 to 3 were born in the towns 4 to 7. The first three lie in country 8, and the last in 9.
@@ -79,6 +83,16 @@ def test_one_graphs_rule_completes_the_other():
     right = Completion.of_both(graphs, same, 0.6, 2)[1]
     assert [3, CITIZEN_OF, 9] in right.graph.triples.tolist()
     assert right.export("right")["transferred"].all()
+
+
+@pytest.mark.parametrize("implied_edges", [True, False])
+def test_groundings_change_the_graph_only_as_implied_edges(implied_edges):
+    side, features = graph(PLACES + CITIZENS), {"shared_terms": {"relations": NO_PAIRS}}
+    task = task_of(side, side, features, seeds=[(8, 8)])
+    settings = {"epochs": 0, "implied_edges": implied_edges, "rule_confidence": 0.6}
+    ruled, bare = (Mugnn(MugnnSettings(**settings, rule_support=n)).fit(task) for n in (2, 100))
+    assert ruled.summary["groundings"] > bare.summary["groundings"] == 0
+    assert np.allclose(ruled.scorer.left, bare.scorer.left) != implied_edges
 
 
 def test_relation_seeds_follow_the_entity_seeds_in_either_direction():
