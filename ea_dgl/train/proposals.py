@@ -32,7 +32,8 @@ class Proposals(nn.Module):
     ) -> None:
         """The `links` were chosen from among these candidates. One that was proposed before keeps
         its probability."""
-        earlier = ScoredPairs.collect(*to_array(self.links).T, to_array(self.probabilities))
+        ends = to_array(self.links)
+        earlier = ScoredPairs.collect(ends[:, 0], ends[:, 1], to_array(self.probabilities))
         new = links[~np.isin(pair_keys(*links.T), earlier.keys)]
         if not len(new):
             return

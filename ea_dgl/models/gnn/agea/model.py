@@ -142,9 +142,9 @@ class AgeaNetwork(Learner):
         settings, graph = self.settings, self.graph
         k = settings.negatives + 1
         forward, reverse = nearest_both_ways(*graph.split(self.snapshot()), k, self.distance)
-        candidates = forward.pairs_with(reverse)
+        near = forward.pairs_with(reverse)
         reliability = Reliability.of(
-            candidates,
+            near,
             self.task,
             settings.reliability_sharpness,
             settings.reliability_rounds,
@@ -156,8 +156,8 @@ class AgeaNetwork(Learner):
         links = self.seeds
         if not len(links):
             found = reliability.pseudo_links(settings.pseudo_link_threshold)
-            own_numbers, names = found - [0, graph.left_count], self.task.features["name_vectors"]
-            self.proposals.weigh(own_numbers, candidates, self.task.seeds, names)
+            by_side = np.stack([found[:, 0], found[:, 1] - graph.left_count], axis=1)
+            self.proposals.weigh(by_side, near, self.task.seeds, self.task.features["name_vectors"])
             links = links.new_tensor(found)
         links = both_ways(links) if settings.both_directions else links
         sides = forward.partners + graph.left_count, reverse.partners
